@@ -15,6 +15,7 @@ LAYERS = [
     "distances",
     "inputs",
     "config",
+    "process",
 ]
 ROOT = Path(clustergrade.__file__).parent
 

@@ -3,6 +3,8 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
+from clustergrade import process as process
+
 if TYPE_CHECKING:
     from clustergrade.api.compare import Comparison as Comparison
     from clustergrade.api.compare import compare as compare

@@ -1,9 +1,12 @@
 """Every Numba option, in one place."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any, TypeVar, cast
 
 import numba
+
+from clustergrade.distances.kernel_cache import KernelCache
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -13,10 +16,10 @@ _OPTIONS = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
 
 def kernel(function: Function, **options: Any) -> Function:
     """Compile on first use, and keep the result on disk wherever a folder is writable."""
-    try:
-        return cast(Function, numba.njit(cache=True, **_OPTIONS, **options)(function))
-    except RuntimeError:
-        return cast(Function, numba.njit(**_OPTIONS, **options)(function))
+    compiled = numba.njit(**_OPTIONS, **options)(function)
+    with suppress(RuntimeError, OSError):
+        compiled._cache = KernelCache(function)
+    return cast(Function, compiled)
 
 
 def lean_kernel(function: Function, **options: Any) -> Function:

@@ -11,6 +11,8 @@ from contextlib import contextmanager
 from functools import lru_cache
 from typing import Any
 
+from clustergrade.distances.sklearn_settings import sklearn_defaults
+
 
 @lru_cache(maxsize=1)
 def _libraries(modules_loaded: int) -> tuple[list[Any], list[Any]]:
@@ -56,6 +58,13 @@ if hasattr(os, "register_at_fork"):
 
 @contextmanager
 def single_threaded_libraries() -> Iterator[None]:
+    """Goes round every call into scikit-learn, and so also sets the user's settings aside."""
+    with one_thread_each(), sklearn_defaults():
+        yield
+
+
+@contextmanager
+def one_thread_each() -> Iterator[None]:
     """Covers the libraries that are loaded on entry, so import them first."""
     blas, openmp = _libraries(len(sys.modules))
     _blas.acquire(blas)

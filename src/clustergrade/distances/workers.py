@@ -4,13 +4,13 @@ import os
 import threading
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator, Sized
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Executor, Future
 from contextlib import closing
 from functools import cache
 from typing import Any, TypeVar
 
 from clustergrade.config import Config, current_config, using
-from clustergrade.distances.library_threads import single_threaded_libraries
+from clustergrade.distances.library_threads import one_thread_each, single_threaded_libraries
 from clustergrade.distances.progress import Progress
 
 __all__ = ["run", "run_task", "single_threaded_libraries", "thread_count"]
@@ -27,8 +27,10 @@ _this_thread = threading.local()
 
 
 @cache
-def _pool(threads: int, process: int) -> ThreadPoolExecutor:
+def _pool(threads: int, process: int) -> Executor:
     """Keyed by process, because a forked child inherits the pool but not its threads."""
+    from concurrent.futures import ThreadPoolExecutor
+
     return ThreadPoolExecutor(threads, thread_name_prefix="clustergrade")
 
 
@@ -57,7 +59,7 @@ def run(
         return
     config = current_config()
     total = len(tasks) if isinstance(tasks, Sized) else total
-    with closing(Progress(title, total)) as progress, single_threaded_libraries():
+    with closing(Progress(title, total)) as progress, one_thread_each():
         if remote and config.client is not None:
             from clustergrade.distances.cluster import run_on_cluster
 
@@ -91,8 +93,18 @@ def _run_on_threads(
     progress: Progress,
 ) -> Generator[Result, None, None]:
     threads = thread_count()
-    pool = _pool(threads, os.getpid())
     pending: deque[Future[Result]] = deque()
+
+    def submit(task: Task) -> Future[Result]:
+        try:
+            return _pool(threads, os.getpid()).submit(run_task, config, function, shared, task)
+        except RuntimeError as error:
+            if "shutdown" not in str(error):
+                raise
+        # Python closes all pools when the main script ends, though other threads live on.
+        done: Future[Result] = Future()
+        done.set_result(run_task(config, function, shared, task))
+        return done
 
     def oldest() -> Result:
         while not pending[0].done():
@@ -104,7 +116,7 @@ def _run_on_threads(
 
     try:
         for task in tasks:
-            pending.append(pool.submit(run_task, config, function, shared, task))
+            pending.append(submit(task))
             if len(pending) > _AHEAD_PER_THREAD * threads:
                 yield oldest()
         while pending:

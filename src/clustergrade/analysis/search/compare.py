@@ -17,6 +17,7 @@ from clustergrade.analysis.search.lift import Baseline, verdict_of
 from clustergrade.analysis.search.records import Candidate, Codes, Ranking
 from clustergrade.analysis.search.rule import Contender, Tier
 from clustergrade.analysis.search.sample import Sample, smallest_group
+from clustergrade.analysis.seed import check_seed
 from clustergrade.distances.points import take_rows
 from clustergrade.distances.space import Space
 from clustergrade.distances.workers import run, single_threaded_libraries
@@ -44,7 +45,7 @@ def rank(
     >>> rank(rows, {"mixed": np.arange(6) % 2, "apart": np.arange(6) // 3}).best.name
     'apart'
     """
-    by, seed = options.check_by(by), options.check_seed(random_state)
+    by, seed = options.check_by(by), check_seed(random_state)
     given = _candidates(space, entries, seed)
     sheets, failed = {}, []
     for each in given.values():

@@ -5,8 +5,6 @@ from itertools import islice
 from numbers import Integral
 from typing import Any
 
-import numpy as np
-
 from clustergrade.analysis.search.estimators import is_estimator
 from clustergrade.analysis.search.records import ALGORITHMS
 from clustergrade.indices.registry import INDICES
@@ -64,14 +62,3 @@ def check_by(by: Any) -> str:
 def check_metric(metric: Any) -> None:
     if metric not in METRICS:
         raise ValueError(f"find supports the metrics {' and '.join(METRICS)}, not {metric!r}.")
-
-
-def check_seed(random_state: Any) -> int:
-    """One whole number that every fit shares, whichever thread or machine runs it."""
-    if isinstance(random_state, np.random.RandomState):
-        return int(random_state.randint(2**31))
-    if random_state is None or isinstance(random_state, np.random.Generator):
-        return int(np.random.default_rng(random_state).integers(2**31))
-    if not isinstance(random_state, Integral) or not 0 <= int(random_state) < 2**32:
-        raise ValueError(f"random_state must be from 0 to 2**32 - 1, not {random_state!r}.")
-    return int(random_state)

@@ -16,6 +16,7 @@ from clustergrade.analysis.search.rule import Contender, Tier
 from clustergrade.analysis.search.sample import Sample
 from clustergrade.analysis.search.scout import promising
 from clustergrade.analysis.search.stability import stability
+from clustergrade.analysis.seed import check_seed
 from clustergrade.distances.space import Space
 from clustergrade.distances.workers import single_threaded_libraries
 
@@ -58,7 +59,7 @@ def search(
     """
     ks, named, by = options.check_ks(k), options.check_algorithms(algorithms), options.check_by(by)
     options.check_metric(metric)
-    seed = options.check_seed(random_state)
+    seed = check_seed(random_state)
     space = Space(values, metric)
     if space.rows < 3:
         raise ValueError(f"Finding groups takes at least 3 rows, not {space.rows}.")
