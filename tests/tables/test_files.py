@@ -233,9 +233,9 @@ def test_spellings_of_missing(gap, save):
 
 
 def test_labels_stay_as_spelled(save):
-    path = save("x,segment\n1,0001\n2,1\n3,1.0\n4, None \n5,-1\n6,-1.0\n7,\n")
+    path = save("x,segment\n1,0001\n2,1\n3,1.0\n4, Nine \n5,-1\n6,-1.0\n7,\n")
     coded = encode_labels(labels_from(load_table(path), "segment"), allow_missing=True)
-    assert sorted(coded.names) == ["0001", "1", "1.0", "None"]
+    assert sorted(coded.names) == ["0001", "1", "1.0", "Nine"]
     assert coded.codes[4:].tolist() == [-1, -1, -1]
     assert coded.missing.tolist() == [False] * 6 + [True]
 

@@ -1,6 +1,7 @@
 """One column of a table: its cells as given, and its numbers if it has any."""
 
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Literal
 
@@ -12,17 +13,26 @@ from numpy.typing import NDArray
 
 from clustergrade.inputs import numbers as parse
 from clustergrade.inputs.files.grid import Converted
-from clustergrade.inputs.spelling import is_missing, is_number, quoted
+from clustergrade.inputs.marks import without_mark
+from clustergrade.inputs.spelling import is_missing, is_number
 
-Kind = Literal["number", "zero-padded", "text", "date", "flag", "category"]
+Kind = Literal["number", "zero-padded", "text", "date", "duration", "flag", "category"]
 # Cells, spread over a column, from which its kind and its decimal mark are first judged.
 _SAMPLE = 200
 # Slips are few. A column with this many different words, in this share of its cells, holds
 # codes of which some happen to be all digits: tickets, postcodes, part numbers.
 _CODE_WORDS, _CODE_SHARE = 10, 0.05
 # A word that is repeated this often, in a column with this few values, is a step of a scale.
-_STEP_ROWS, _STEPS, _WORDED_STEPS = 5, 7, 20
-_DATE = r"^\s*([0-9]{1,4}[-/. ]([0-9]{1,2}|[A-Za-z]{3})[-/. ][0-9]{2,4}|[0-9]{1,2}:[0-9]{2})"
+_STEP_ROWS, _STEPS, WORDED_STEPS = 5, 7, 20
+_YEAR, _MONTH = "(19|20)[0-9]{2}", "(?i:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
+_PERIOD = (
+    f"{_YEAR}([-/M][01]?[0-9]|[- ]?([QH][1-4]|W[0-5][0-9]))"
+    f"|([01]?[0-9]/|([QH][1-4]|{_MONTH})[- ]){_YEAR}"
+)
+_DATE = (
+    r"^\s*([0-9]{1,4}[-/. ]([0-9]{1,2}|[A-Za-z]{3})[-/. ][0-9]{2,4}|[0-9]{1,2}:[0-9]{2}"
+    rf"|({_PERIOD})\s*$)"
+)
 
 
 @dataclass(frozen=True)
@@ -72,14 +82,14 @@ def shown_by(columns: list[Any]) -> str | None:
     return parse.shown_decimal([parse.split_cells(pa.array(cells, pa.string()))])
 
 
-def _sample(cells: Any, size: int = _SAMPLE) -> list[str]:
+def sampled(cells: Any, size: int = _SAMPLE) -> list[str]:
     rows = np.unique(np.linspace(0, len(cells) - 1, size, dtype=np.int64))
     picked = [cells[int(row)].as_py() for row in rows] if len(cells) > size else cells.to_pylist()
     return [cell for cell in picked if cell is not None and not is_missing(cell)]
 
 
 def _numeric_sample(cells: Any, size: int) -> list[str]:
-    sample = _sample(cells, size)
+    sample = sampled(cells, size)
     numbers = [cell for cell in sample if is_number(cell)]
     return numbers if 2 * len(numbers) > len(sample) else []
 
@@ -93,10 +103,14 @@ def text_field(cells: Any, notation: Notation) -> Field:
     numbers = parse.plain_numbers(cells, decimal or ".")
     if numbers is not None and (decimal or not notation.semicolons or numbers.type == pa.int64()):
         return _number_field(cells, numbers)
-    sample = _sample(cells)
+    sample = sampled(cells)
     if 4 * sum(map(is_number, sample)) < len(sample):  # far from "mostly numbers"
         dates = parse.mask(pc.match_substring_regex(pa.array(sample, pa.string()), _DATE))
-        return Field(cells, "date" if dates.mean() > 0.5 else "text")
+        if dates.mean() > 0.5:
+            return Field(cells, "date")
+        bare = without_mark(cells, sample)
+        column = None if bare is None else _spelled_field(bare, notation)
+        return replace(column, cells=cells) if column else Field(cells, "text")
     return _spelled_field(cells, notation)
 
 
@@ -124,7 +138,7 @@ def _is_scale(cells: Any, spelled: parse.Spelled, parsed: parse.Parsed) -> bool:
     """Steps such as 0, 1, 2, "3+" or "1 year", "2 years" are categories, and no slips."""
     worded = parse.mask(pc.match_substring_regex(spelled.unit, "^[a-z]{4}")).mean() > 0.5
     counts = np.asarray(pc.value_counts(cells.filter(parsed.words)).field("counts"))
-    few = len(cells.unique()) <= (_WORDED_STEPS if worded else _STEPS)
+    few = len(cells.unique()) <= (WORDED_STEPS if worded else _STEPS)
     return few and (bool(worded) or (len(counts) > 0 and counts.min() >= _STEP_ROWS))
 
 
@@ -137,14 +151,15 @@ def _unproven_decimal(
         return ".", None, None
     row = int(np.argmax(marked))
     mark = "," if "," in spelled.digits[row].as_py() else "."
-    if notation.semicolons and marked.sum() < len(cells) - spelled.digits.null_count:
+    mixed = marked.sum() < len(cells) - spelled.digits.null_count
+    if notation.semicolons and (mixed or mark == "."):
         doubt = "may have a decimal mark or a thousands separator (--decimal says which is which)"
         return ".", (row, doubt), None
     if not notation.semicolons and mark == ".":
         return ".", None, None
     decimal = mark if notation.semicolons else "."
     reading = "a decimal mark" if decimal == mark else "a thousands separator"
-    note = f"{quoted(cells[row].as_py())} was read as having {reading}; --decimal overrules that."
+    note = f"Its comma was read as {reading}; --decimal overrules that."
     return decimal, None, note
 
 
@@ -170,12 +185,17 @@ def _zero_padded(cells: Any, values: NDArray[Any]) -> bool:
 
 def series_field(series: "pd.Series[Any]", notation: Notation) -> Field:
     """A column of a data frame, whose type is believed unless it is text."""
+    if isinstance(series.dtype, np.dtype) and not series.dtype.isnative:
+        series = series.astype(series.dtype.newbyteorder("="))
     kind = series.dtype.kind
     if isinstance(series.dtype, pd.CategoricalDtype):
         return Field(series, "category")
-    if kind in "mM":
+    objects = pd.api.types.infer_dtype(series) if series.dtype == object else ""
+    if kind == "m" or objects in ("timedelta", "timedelta64"):
+        return Field(series, "duration")
+    if kind == "M" or objects == "period" or isinstance(series.dtype, pd.PeriodDtype):
         return Field(series, "date")
-    if kind == "c":
+    if kind == "c" or (kind == "O" and _holds_lists(series)):
         return Field(series, "text")
     if kind == "b":
         gaps = series.isna().to_numpy()
@@ -187,9 +207,20 @@ def series_field(series: "pd.Series[Any]", notation: Notation) -> Field:
     return text_field(as_text(series), notation)
 
 
+def _holds_lists(series: "pd.Series[str]") -> bool:
+    if isinstance(series.dtype, pd.ArrowDtype):
+        return bool(pa.types.is_nested(series.dtype.pyarrow_dtype))
+    cells = (cell for cell in series if isinstance(cell, str) or not pd.api.types.is_scalar(cell))
+    first = next(cells, "")
+    return isinstance(first, list | tuple) or hasattr(first, "__array__")
+
+
 def as_text(series: "pd.Series[Any]") -> Any:
-    try:
-        return pa.array(series, from_pandas=True).cast(pa.large_string())
-    except (pa.ArrowException, TypeError, OverflowError):  # mixed or unusual objects
-        gaps = series.isna().to_numpy()
-        return pa.array([str(cell) for cell in series], pa.large_string(), mask=gaps)
+    with suppress(pa.ArrowException, TypeError, OverflowError):  # mixed or unusual objects
+        cells = pa.array(series, from_pandas=True)
+        kind = cells.type.value_type if pa.types.is_dictionary(cells.type) else cells.type
+        # Arrow would spell periods and durations as the whole numbers that it stores.
+        if not isinstance(kind, pa.BaseExtensionType | pa.DurationType):
+            return cells.cast(pa.large_string())
+    gaps = series.isna().to_numpy()
+    return pa.array([str(cell) for cell in series], pa.large_string(), mask=gaps)

@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from clustergrade.inputs.arrays import Mask
-from clustergrade.inputs.spelling import MISSING, NUMBER, USUAL_GAPS, digits_pattern
+from clustergrade.inputs.spelling import GAP, MISSING, NUMBER, USUAL_GAPS, digits_pattern
 
 _MISSING = pa.array(sorted(MISSING))
 _USUAL_GAPS = pa.array(USUAL_GAPS)
@@ -59,14 +59,18 @@ def split_cells(cells: Any) -> Spelled:
     if not pc.all(pc.string_is_ascii(text)).as_py():
         # Full-width digits, no-break spaces and the typographer's minus.
         text = pc.replace_substring(pc.utf8_normalize(text, "NFKC"), "−", "-")
-    gaps = mask(pc.is_in(pc.utf8_lower(text), _MISSING))
     parts = pc.extract_regex(text, NUMBER)
     part = {field.name: pc.struct_field(parts, field.name) for field in parts.type}
     signs = _join(part["open"], part["sign"], part["close"])
     balanced = pc.is_in(signs, pa.array(["", "+", "-", "()"]))
     digits = pc.if_else(balanced, part["digits"], pa.scalar(None, text.type))
     unit = pc.utf8_trim_whitespace(_join(part["currency"], part["unit"]))
-    return Spelled(digits, pc.is_in(signs, pa.array(["-", "()"])), unit, gaps)
+    return Spelled(digits, pc.is_in(signs, pa.array(["-", "()"])), unit, gaps_in(text))
+
+
+def gaps_in(cells: pa.Array) -> Mask:
+    text = pc.utf8_lower(pc.utf8_trim_whitespace(cells.fill_null("")))
+    return mask(pc.is_in(text, _MISSING)) | mask(pc.match_substring_regex(text, GAP))
 
 
 def _join(*parts: Any) -> Any:

@@ -7,8 +7,15 @@ import unicodedata
 MISSING = frozenset(
     {"", "na", "n/a", "n.a.", "n.a", "nan", "-nan", "<na>", "nat", "null", "(null)", "none", "nil"}
     | {"missing", "unknown", "(blank)", "\\n", "?", ".", "..", "...", "-", "--", "---", "–", "—"}
-    | {"#n/a", "#na", "#nv", "#div/0!", "#value!", "#null!", "#ref!", "#num!", "#name?"}
-    | {"$-", "$ -", "- €"}  # how Excel's accounting format shows an empty amount
+    | {"n/d", "n.d.", "n.d", "k.a.", "k. a.", "n.v.", "s/o", "n/c", "#na", "#nv", "undefined"}
+    | {"not available", "not applicable", "no data", "no answer", "(empty)", "(missing)", "[null]"}
+    | {"<null>", "(na)", "blank", "empty", ":", "…", "−", "_", "*", "**", "***", "??", "???"}
+)
+# A spreadsheet's errors in any language (#SPILL!, #WERT!, #¡VALOR!, #N/D, Err:502), an empty amount
+# in its accounting format, Eurostat's flagged gaps (": c"), Stata's (.a) and old C's (1.#QNAN).
+GAP = (
+    r"^(?:#[^ 0-9#][^#]{1,20}[!?]|#[^ 0-9]/[^ 0-9](?: n/a)?|#getting_data|#error|err:[0-9]{3}"
+    r"|[$£€¥] *-|- *[$£€¥]|: ?[a-z]{1,3}|\.[a-z]|-?1\.#(?:qnan|ind)0*|-?nan\(ind\))$"
 )
 # Those that programs write, which the fast paths look for.
 USUAL_GAPS = ("", "NA", "N/A", "NaN", "nan", "null", "NULL", "None")
@@ -34,12 +41,13 @@ def digits_pattern(decimal: str) -> str:
 
 # Far longer than any number; on long text, Python's matcher can take cubic time.
 _LONGEST_NUMBER = 100
-_NUMBER = re.compile(NUMBER)
+_NUMBER, _GAP = re.compile(NUMBER), re.compile(GAP)
 _DIGITS = re.compile(f"{digits_pattern('.')}|{digits_pattern(',')}")
 
 
 def is_missing(cell: str) -> bool:
-    return cell.strip().lower() in MISSING
+    cell = cell.strip().lower()
+    return cell in MISSING or bool(_GAP.match(cell))
 
 
 def is_number(cell: str) -> bool:

@@ -2,7 +2,8 @@
 
 import re
 from collections import deque
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
+from functools import partial
 from itertools import islice
 from typing import Any
 
@@ -42,17 +43,22 @@ def read_delimited(
     if not (encoding or codec.lower().startswith("utf") or data.isascii()):
         layout.notes.append(f"Read as {codec} text; if letters look wrong, give --encoding.")
     first_line = head[layout.start].line
-
-    def body() -> Iterator[Record]:
-        return (r for r in records(lines_of(data), separator) if r.line >= first_line and r.cells)
-
+    body = partial(_body, data, separator, first_line)
     columns = _read_regular(data, separator, first_line, layout.width)
     if columns is None:
         columns = to_columns(_evened(body(), layout, data.endswith((b"\n", b"\r"))), layout.width)
     elif b'"' in data and _may_hide_rows(data, first_line - 1 + len(columns[0])):
         deque(body(), maxlen=0)
-    grid = make_grid(layout, columns, lambda row: f"line {next(islice(body(), row, None)).line}")
+    grid = make_grid(layout, columns, partial(_where, body))
     return grid._replace(separator=separator)
+
+
+def _body(data: bytes, separator: str, first_line: int) -> Iterator[Record]:
+    return (r for r in records(lines_of(data), separator) if r.line >= first_line and r.cells)
+
+
+def _where(body: Callable[[], Iterator[Record]], row: int) -> str:
+    return f"line {next(islice(body(), row, None)).line}"
 
 
 def _read_regular(data: bytes, separator: str, first_line: int, width: int) -> list[Any] | None:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import islice
 from typing import Any, NamedTuple
 
@@ -13,7 +14,8 @@ from numpy.typing import NDArray
 
 from clustergrade.inputs.files.layout import Layout
 from clustergrade.inputs.numbers import mask
-from clustergrade.inputs.spelling import is_missing, is_word, quoted
+from clustergrade.inputs.phrases import count
+from clustergrade.inputs.spelling import is_missing, is_word
 
 # Python's strings are several times the size of Arrow's, so few of them live at once.
 _BATCH_CELLS = 1_000_000
@@ -32,6 +34,9 @@ class Converted:
     def __len__(self) -> int:
         return len(self.numbers)
 
+    def __reduce__(self) -> tuple[type["Converted"], tuple[object, ...]]:
+        return Converted, (self.numbers, partial(pa.chunked_array, self.text()))
+
 
 class Grid(NamedTuple):
     header: list[str] | None
@@ -41,6 +46,7 @@ class Grid(NamedTuple):
     separator: str | None = None  # None for a workbook
     decimal: str | None = None  # if the converted columns prove it
     pointed: Collection[int] = ()  # columns of a workbook's own fractions, written with a point
+    coded: Collection[int] = ()  # columns that a workbook formats as codes, like 00000
 
 
 def is_remark(cell: str) -> bool:
@@ -56,7 +62,11 @@ def to_columns(rows: Iterable[Sequence[str]], width: int) -> list[Any]:
 
 
 def make_grid(
-    layout: Layout, columns: list[Any], where: Callable[[int], str], pointed: Collection[int] = ()
+    layout: Layout,
+    columns: list[Any],
+    where: Callable[[int], str],
+    pointed: Collection[int] = (),
+    coded: Collection[int] = (),
 ) -> Grid:
     """Drop blank rows, repeats of the header, footnotes and columns that hold nothing at all."""
     notes, header = list(layout.notes), layout.header
@@ -68,7 +78,7 @@ def make_grid(
             notes.append(f"Skipped {len(repeats)} repeat(s) of the header.")
         if footnotes := _footnotes(columns, keep):
             keep[footnotes] = False
-            notes.append(f"Skipped below the table: {quoted(columns[0][footnotes[-1]].as_py())}.")
+            notes.append(f"Skipped {count(len(footnotes), 'line')} below the table.")
     if not keep.any():
         raise ValueError("The file has a header but no rows of data.")
     places = None if keep.all() else np.flatnonzero(keep)
@@ -78,10 +88,15 @@ def make_grid(
     return Grid(
         header and [header[j] for j in real],
         [columns[j] for j in real],
-        lambda row: where(row if places is None else int(places[row])),
+        where if places is None else partial(_among, where, places),
         notes,
         pointed={new for new, old in enumerate(real) if old in pointed},
+        coded={new for new, old in enumerate(real) if old in coded},
     )
+
+
+def _among(where: Callable[[int], str], places: NDArray[np.intp], row: int) -> str:
+    return where(int(places[row]))
 
 
 def _blank(cells: Any) -> bool:

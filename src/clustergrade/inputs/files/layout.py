@@ -7,7 +7,8 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from clustergrade.inputs.limits import check_columns
-from clustergrade.inputs.spelling import is_missing, is_number, is_word, quoted
+from clustergrade.inputs.phrases import count
+from clustergrade.inputs.spelling import is_missing, is_number, is_word
 
 Row = Sequence[str]
 # Rows and cells from which the layout is judged: room for a long preamble, yet read at once.
@@ -20,6 +21,8 @@ _BODY_RUN = 3
 _LONG_COUNT = 5
 # The steps between such names differ by rounding, or drift with the instrument.
 _LIKE_STEPS = 1.1
+# Below its names, a survey export has the questions and their keys; an instrument, its units.
+_MORE_HEADER_ROWS = 3
 
 
 class Layout(NamedTuple):
@@ -48,16 +51,22 @@ def find_layout(rows: Sequence[Row], header: bool | None, expected: Collection[s
     if named is None:
         notes = [*_skipped(rows[:body]), "No header was found, so columns go by their numbers."]
         return Layout(body, width, None, notes)
-    start, notes = named + 1, _skipped(rows[:named])
-    if start < len(rows) and _is_units(rows[start], numeric):
-        notes.append(f"Skipped a second header row: {_joined(rows[start])}.")
-        start += 1
-    names = _fit_names(rows[named], width, [rows[i] for i in filled if i >= start])
+    top = named - (named > 0 and _completes(rows[named - 1], rows[named]))
+    start, notes = _header_end(rows, named, numeric), _skipped(rows[:top])
+    if start - top > 1:
+        notes.append(f"The header takes {start - top} rows.")
+    names = _merged(rows[named], rows[top], rows[named + 1 : start])
+    names = _fit_names(names, width, [rows[i] for i in filled if i >= start])
     return Layout(start, len(names), names, notes)
 
 
 def _filled(row: Row) -> int:
+    """Different cells, since a group's name may stand over each of its columns."""
     return len({cell.strip() for cell in row[:_JUDGED_COLUMNS]} - {""})
+
+
+def _used(row: Row) -> int:
+    return sum(bool(cell.strip()) for cell in row[:_JUDGED_COLUMNS])
 
 
 def _cells(row: Row, columns: Sequence[int]) -> list[str]:
@@ -93,12 +102,12 @@ def _header_row(
 ) -> int | None:
     """The fullest row of words above the body: titles, groups and units all have fewer."""
     above = [i for i in filled if i <= body and any(map(is_word, _cells(rows[i], numeric)))]
-    above = [i for i in above if 2 * _filled(rows[i]) >= _filled(rows[body])]
+    above = [i for i in above if 2 * _used(rows[i]) >= _filled(rows[body])]
     if len(above) > 1:  # the last block of rows, after any export details
         blanks = [i for i in range(above[-1]) if not _filled(rows[i])]
         above = [i for i in above if i > max(blanks, default=-1)]
     best = max(above, key=lambda i: _filled(rows[i]), default=None)
-    if best is not None and _filled(rows[best]) == 1 < _filled(rows[body]) and rows[best][0]:
+    if best is not None and _used(rows[best]) == 1 < _filled(rows[body]) and rows[best][0]:
         return None  # a title
     return best
 
@@ -147,11 +156,43 @@ def _are_years(cells: list[str]) -> bool:
     return all(re.fullmatch(r" *(19|20)[0-9]{2} *", cell) for cell in cells)
 
 
-def _is_units(row: Row, numeric: list[int]) -> bool:
+def _header_end(rows: Sequence[Row], named: int, numeric: list[int]) -> int:
+    """The first row below the names and the questions, keys or units that follow them."""
+    end = named + 1
+    for i, row in enumerate(rows[end : end + _MORE_HEADER_ROWS], end):
+        cells = _cells(row, numeric)
+        if 2 * sum(map(is_number, cells)) >= max(1, sum(map(is_word, cells))):
+            break
+        # Under a header of several rows, pandas gives the index's name a row of its own.
+        above = rows[max(i - 2, 0) : i]
+        index = i > 1 and _used(row) == 1 and all(_used(r) > 1 and not r[0] for r in above)
+        if _describes(row, rows[named], numeric) or (index and row[0]):
+            end = i + 1
+    return end
+
+
+def _describes(row: Row, names: Row, numeric: list[int]) -> bool:
     """One word alone could be a slip in the first row of data, which must not vanish."""
     words = [cell.strip() for cell in _cells(row, numeric) if is_word(cell)]
-    bracketed = any(word[0] + word[-1] in ("()", "[]") for word in words)
-    return not any(map(is_number, _cells(row, numeric))) and (len(words) > 1 or bracketed)
+    bracketed = any(word[0] + word[-1] in ("()", "[]", "{}") or word[-1] == "?" for word in words)
+    pairs = [(a.strip().lower(), b.strip().lower()) for a, b in zip(row, names, strict=False)]
+    echoes = any(cell and cell == name for cell, name in pairs)
+    return len(words) > 1 or bracketed or (bool(words) and echoes)
+
+
+def _completes(above: Row, names: Row) -> bool:
+    """Whether a row names columns that the next does not. A title or "Key,value" stays left."""
+    lacking = [j for j, name in enumerate(names) if j and not name.strip()]
+    return _used(above[2:]) > 0 and _used(above) > 1 and _used(_cells(above, lacking)) > 0
+
+
+def _merged(names: Row, above: Row, below: Sequence[Row]) -> list[str]:
+    """A column without a name takes one from the header's other rows; a saved index does not."""
+    choices = (
+        [name, *(cell for row in [above, *(below if j else [])] for cell in _cells(row, [j]))]
+        for j, name in enumerate(names)
+    )
+    return [next(filter(str.strip, cells), "") for cells in choices]
 
 
 def _fit_names(header: Row, width: int, body: Sequence[Row]) -> list[str]:
@@ -168,12 +209,6 @@ def _fit_names(header: Row, width: int, body: Sequence[Row]) -> list[str]:
 
 
 def _skipped(rows: Sequence[Row]) -> list[str]:
-    titles = [row for row in rows if _filled(row)]
-    if not titles:
-        return []
-    more = f" and {len(titles) - 1} more" if len(titles) > 1 else ""
-    return [f"Skipped above the table: {_joined(titles[0])}{more}."]
-
-
-def _joined(row: Row) -> str:
-    return quoted(" ".join(cell.strip() for cell in row if cell.strip()))
+    """Notes go into reports, and such lines hold names and keys, so they are only counted."""
+    lines = sum(bool(_filled(row)) for row in rows)
+    return [f"Skipped {count(lines, 'line')} above the table."] if lines else []

@@ -8,11 +8,13 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 
 from clustergrade.inputs.files.clean import read_clean
 from clustergrade.inputs.files.delimited import read_delimited
 from clustergrade.inputs.files.packing import ZIP, unpack
+from clustergrade.inputs.frames import from_arrow
 from clustergrade.inputs.limits import check_columns, check_unpacked_size
 
 STANDARD_INPUT = "-"
@@ -29,7 +31,7 @@ def read_file(
     header: bool | None,
     expected: Collection[str],
 ) -> Any:
-    """A Grid for text and workbooks, an Arrow table for Parquet, an array for .npy."""
+    """A Grid for text and workbooks, a data frame for Parquet, an array for .npy."""
     try:
         path = Path(source).expanduser()
         if source != STANDARD_INPUT and path.is_file() and sheet is None and encoding is None:
@@ -85,7 +87,7 @@ def _read_npy(source: Path | io.BytesIO) -> Any:
         raise ValueError(f"The .npy file {cause} ({error}).") from error
 
 
-def _read_parquet(data: bytes) -> Any:
+def _read_parquet(data: bytes) -> pd.DataFrame:
     import pyarrow.parquet
 
     try:
@@ -95,6 +97,8 @@ def _read_parquet(data: bytes) -> Any:
         stored = sum(about.row_group(i).total_byte_size for i in range(about.num_row_groups))
         # Repeated values take no room in the file, and cost what a few bytes of text do.
         check_unpacked_size(max(stored, 4 * about.num_rows * about.num_columns))
-        return file.read()
+        if file.schema_arrow.pandas_metadata:  # it tells the index, categories and periods
+            return pd.read_parquet(io.BytesIO(data), engine="pyarrow")
+        return from_arrow(file.read())
     except (pa.ArrowException, OSError) as error:
         raise ValueError(f"The Parquet file is truncated or damaged ({error})") from error
