@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from clustergrade.distances import metrics
+from clustergrade.distances.exact import joined
 from clustergrade.distances.groups import Groups, remembered
 from clustergrade.distances.lazy import lazy
 from clustergrade.distances.moments import centres
@@ -44,7 +45,7 @@ class Centroids:
         if self.sparse:
             return self.anchors
         anchors = self.anchors if self._origin is None else self.anchors - self._origin
-        return (anchors + self.offsets).astype(float, copy=False)
+        return joined(anchors) + self.offsets
 
     @lazy
     def _floor(self) -> Any:
@@ -63,7 +64,7 @@ class Centroids:
         if self.sparse:
             return ruler.table(self.rounded, block)  # type: ignore[no-any-return]
         moved = block if self._origin is None else block - self._origin
-        squares = ruler.table(self.rounded, moved.astype(float, copy=False))
+        squares = ruler.table(self.rounded, joined(moved))
         floor = self._floor - variance[:, None]
         if floor.max() > 0:
             anchors, offsets = self.anchors, self.offsets
@@ -71,15 +72,13 @@ class Centroids:
                 squares,
                 squares < floor,
                 self.columns,
-                lambda j, i: block[i] - anchors[j] - offsets[j],
+                lambda j, i: joined(block[i] - anchors[j]) - offsets[j],
             )
         return squares  # type: ignore[no-any-return]
 
     def differences(self, these: Any, those: Any) -> Floats:
-        gaps = (self.anchors[these] - self.anchors[those]) + (
-            self.offsets[these] - self.offsets[those]
-        )
-        return gaps.astype(float, copy=False)  # type: ignore[no-any-return]
+        gaps = joined(self.anchors[these] - self.anchors[those])
+        return gaps + (self.offsets[these] - self.offsets[those])  # type: ignore[no-any-return]
 
     def gaps(self, these: slice) -> Floats:
         """These centroids × all centroids, with infinity between a centroid and itself."""

@@ -9,6 +9,7 @@ from clustergrade.distances.groups import Groups
 from clustergrade.distances.moments import variances
 from clustergrade.distances.nearest import Means
 from clustergrade.distances.points import Block, Points, cut
+from clustergrade.distances.rulers import LookUpRuler
 from clustergrade.distances.tiles import Run, runs_of
 from clustergrade.distances.workers import run, thread_count
 from clustergrade.inputs.arrays import Floats, Integers
@@ -87,15 +88,16 @@ def _sorted_columns(points: Points, batch: slice) -> list[tuple[Integers, Floats
 
 def looked_up_means(groups: Groups) -> Means:
     """From a whole precomputed matrix, read a row at a time as it is stored."""
-    matrix = Points(groups.space.ruler.matrix)  # type: ignore[attr-defined]
-    means = Means.unknown(matrix.rows)
-    open_sums: Floats = np.zeros((1, matrix.rows))
+    ruler, rows = groups.space.ruler, groups.space.rows
+    assert isinstance(ruler, LookUpRuler)
+    means = Means.unknown(rows)
+    open_sums: Floats = np.zeros((1, rows))
 
     def summed(_: None, these: Run) -> Floats:
-        sums, weights = np.zeros((len(these.starts), matrix.rows)), these.rows.weights
+        sums, weights = np.zeros((len(these.starts), rows)), these.rows.weights
         totals, places = list(sums), these.places().tolist()
         for at, row in enumerate(these.rows.numbers.tolist()):
-            distances = matrix.source[row]
+            distances = ruler.row(row)
             totals[places[at]] += distances if weights is None else distances * weights[at]
         return sums
 

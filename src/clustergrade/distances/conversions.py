@@ -6,50 +6,19 @@ from typing import Any
 
 import numpy as np
 
+from clustergrade.distances.exact import cross_difference, joined
+from clustergrade.distances.magnitudes import Extent, probe
 from clustergrade.distances.points import Block, Points
-from clustergrade.inputs.arrays import Floats, is_sparse, refuse_non_finite
+from clustergrade.inputs.arrays import Floats, Integers, in_two_parts
 
-# The binary exponents between which the largest value is left alone, and where it is moved to
-# otherwise. There, squares (and in float64 fourth powers) neither overflow nor vanish.
-_SAFE_EXPONENTS = {4: (-10, 50, 40), 8: (-60, 200, 200)}
 # Float32 sums over more columns than this could drift past the promised accuracy.
 _WIDEST_FLOAT32 = 8192
 # Directions closer than this lose digits when each is rounded to unit length by itself.
 _NEARLY_PARALLEL = 1e-4
-_PROBED_ROWS = 16
+# Subtracting a value that is this many times the others would cost them their digits.
+OUTLYING = 2.0**20
 # Rows of this length have a squared distance of 1 - cos.
 _LENGTH = math.sqrt(0.5)
-
-
-def largest_value(points: Points, names: list[Any] | None, allow_nan: bool = False) -> float:
-    """The largest magnitude. The same pass refuses NaN and infinity."""
-    checked = points.stream(
-        _checked_magnitude, lambda span: (span.start, names, allow_nan), light=True
-    )
-    return max(largest for _, largest in checked)
-
-
-def probed_largest_value(points: Points) -> float:
-    """A guess from a few rows, which ``is_safe`` must confirm later."""
-    probe = points.take(np.arange(_PROBED_ROWS) * points.rows // _PROBED_ROWS)
-    largest = max(float(probe.max()), -float(probe.min()))
-    return largest if math.isfinite(largest) else 1.0
-
-
-def is_safe(magnitude: float, given: Any) -> bool:
-    """Whether converted values of about this size have lost nothing, and square safely."""
-    return 2.0**-60 < magnitude < 2.0 ** (220 if given.kind == "f" else 52)
-
-
-def _checked_magnitude(block: Block, first: int, names: Any, allow_nan: bool) -> float:
-    values = block.data if is_sparse(block) else block
-    if not values.size:
-        return 0.0
-    largest = max(float(values.max()), -float(values.min()))
-    if math.isfinite(largest):
-        return largest
-    refuse_non_finite(block, first, names, allow_nan)
-    return float(np.nanmax(np.abs(values), initial=0))
 
 
 def as_dtype(points: Points, dtype: Any) -> Points:
@@ -62,40 +31,28 @@ def _dtype(points: Points) -> np.dtype[Any]:
     return dtype
 
 
-def as_floats(points: Points, largest: float, narrow: bool) -> tuple[Points, np.dtype[Any]]:
+def as_floats(points: Points, extent: Extent, narrow: bool) -> tuple[Points, np.dtype[Any]]:
     """For metrics that depend on differences alone. ``narrow`` lets float32 stay float32."""
     given = _dtype(points)
     dtype: np.dtype[Any] = np.dtype(np.float64)
-    if given.kind in "iu" and largest >= 2**53:
-        ends = [ends for _, ends in points.stream(lambda block: (block.min(0), block.max(0)))]
-        lowest, highest = np.min(ends, axis=(0, 1)), np.max(ends, axis=(0, 1))
-        points = points.then(partial(_above, lowest))
-        if _above(lowest, highest).max() > 2**53:
-            dtype = np.dtype(np.longdouble)
+    if given.kind in "iu" and extent.largest >= 2**53:
+        rows = np.sort(probe(points), axis=0)
+        points = points.then(partial(_integers_from, rows[len(rows) // 2]))
+        if any(rounds for _, rounds in points.stream(lambda block: block.imag.any(), light=True)):
+            return points, np.dtype(np.complex128)
+        points = points.then(joined)
     elif given.itemsize > 8:
         dtype = given
     elif given.kind == "f" and given.itemsize < 8 and narrow and points.columns <= _WIDEST_FLOAT32:
-        dtype = np.dtype(np.float32)
+        dtype = np.dtype(np.float32 if extent.fits_float32() else np.float64)
     return as_dtype(points, dtype), dtype
 
 
-def _above(lowest: Any, block: Block) -> Block:
-    return block.astype(np.uint64) - lowest.astype(np.uint64)
-
-
-def safe_exponent(largest: float, dtype: Any) -> int:
-    """The power of two to multiply by, which changes no digit."""
-    low, high, target = _SAFE_EXPONENTS[min(np.dtype(dtype).itemsize, 8)]
-    exponent = math.frexp(largest)[1]
-    return 0 if low <= exponent <= high else target - exponent
-
-
-def scaled(points: Points, exponent: int) -> Points:
-    return points.then(partial(_times_power_of_two, exponent)) if exponent else points
-
-
-def _times_power_of_two(exponent: int, block: Block) -> Block:
-    return np.ldexp(block, exponent)
+def _integers_from(origin: Integers, block: Block) -> Block:
+    """The differences in float64, with what that rounds away as their imaginary part."""
+    parts = in_two_parts(block) - in_two_parts(origin)
+    rounded = joined(parts)
+    return rounded + 1j * (parts.real - rounded + parts.imag)
 
 
 def directions(points: Points, centred: bool) -> Points:
@@ -105,10 +62,10 @@ def directions(points: Points, centred: bool) -> Points:
         pass
     if centred:
         points = points.then(_less_row_mean)
-    probe = points.take(np.arange(_PROBED_ROWS) * points.rows // _PROBED_ROWS)
-    probed = _to_length(probe.astype(np.float64))
+    rows = probe(points).astype(np.float64)
+    probed = _to_length(rows)
     if np.abs(probed - probed[0]).max() < _NEARLY_PARALLEL:
-        return points.then(partial(_beside, _to_length(probe[:1].astype(np.longdouble))))
+        return as_dtype(points, np.float64).then(partial(_beside, _near_one(rows[:1])[0]))
     if not points.compiled:
         return as_dtype(points, np.float64).then(_to_length)
     from clustergrade.distances.row_kernels import to_length
@@ -145,8 +102,23 @@ def _to_length(block: Floats) -> Floats:
     return units  # type: ignore[no-any-return]
 
 
+def _near_one(block: Floats) -> Floats:
+    return np.ldexp(block, -np.frexp(np.abs(block).max(axis=1, keepdims=True))[1])  # type: ignore[no-any-return]
+
+
 def _beside(reference: Floats, block: Block) -> Floats:
-    return (_to_length(block.astype(np.longdouble)) - reference).astype(np.float64)
+    """Each row's direction less the reference's, without rounding either of them first."""
+    rows, pivot = _near_one(block), np.abs(reference).argmax()
+    gaps = _to_length(rows) - _to_length(reference[None])
+    near = np.abs(gaps).max(axis=1) < abs(reference[pivot]) / np.linalg.norm(reference) / 4
+    rows, pivots = rows[near], rows[near, pivot, None]
+    # Scaled to agree with the reference at the pivot, a row is the reference plus this step.
+    step = cross_difference(rows, reference[pivot], reference, pivots) / pivots
+    growth = np.einsum("ij,ij->i", step, 2 * reference + step)[:, None]
+    before = math.sqrt(reference @ reference)
+    after = np.sqrt(before**2 + growth)
+    gaps[near] = _LENGTH * (step - reference * growth / (before * (before + after))) / after
+    return gaps
 
 
 def whitened(
@@ -156,7 +128,8 @@ def whitened(
 
     ``matrix`` is the inverse covariance or the variances; without it they come from all rows.
     """
-    origin = points.take(slice(0, 1))[0]
+    rows = probe(points)
+    origin = np.where(np.abs(rows[0]) / OUTLYING > np.median(np.abs(rows), axis=0), 0, rows[0])
     if matrix is None:
         covariance = _covariance(points, origin, weights, diagonal)
         spread = np.sqrt(covariance if diagonal else np.diag(covariance))
@@ -183,17 +156,17 @@ def whitened(
 
 
 def _whiten(origin: Floats, factor: Floats, block: Block) -> Block:
-    centred = (block - origin).astype(np.float64, copy=False)
+    centred = joined(block - origin)
     return centred * factor if factor.ndim == 1 else centred @ factor
 
 
 def _covariance(points: Points, origin: Floats, weights: Floats | None, diagonal: bool) -> Floats:
     counts = np.ones(points.rows) if weights is None else weights
-    sums = points.stream(lambda block, w: w @ (block - origin), lambda span: (counts[span],))
+    sums = points.stream(lambda block, w: w @ joined(block - origin), lambda span: (counts[span],))
     mean = sum(part for _, part in sums) / counts.sum()
 
     def products(block: Block, w: Floats) -> Any:
-        centred = (block - origin - mean).astype(np.float64, copy=False)
+        centred = joined(block - origin) - mean
         return w @ centred**2 if diagonal else (centred.T * w) @ centred
 
     parts = points.stream(products, lambda span: (counts[span],))

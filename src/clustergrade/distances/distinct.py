@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from clustergrade.distances.exact import joined
 from clustergrade.distances.groups import Groups
 from clustergrade.distances.points import Block, cut
 from clustergrade.distances.reach import sort_within, starts_of_runs
@@ -62,8 +63,8 @@ def tables(left: Block, right: Block) -> Iterator[tuple[slice, Floats]]:
 def _rescaled(points: Floats) -> Floats:
     """In float64, times the power of two that brings the widest column's range near 1."""
     if points.itemsize > 8:
-        points = points - points.min(axis=0)
-    points = points.astype(np.float64, copy=False)
+        points = points - np.sort(points, axis=0)[len(points) // 2]
+    points = joined(points)
     columns = np.ascontiguousarray(points.T) if points.shape[1] < _NARROW_COLUMNS else points.T
     ranges = np.ptp(columns, axis=1)
     points *= np.ldexp(1.0 * (ranges > 0), -np.frexp(ranges.max())[1].clip(-1000))

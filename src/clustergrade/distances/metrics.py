@@ -6,7 +6,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from clustergrade.distances import conversions, rulers
+from clustergrade.distances import conversions, magnitudes, rulers
+from clustergrade.distances.magnitudes import Extent, Scale, scale_for
 from clustergrade.distances.points import Points, is_large, take_rows
 from clustergrade.distances.rulers import Ruler
 from clustergrade.distances.workers import run
@@ -20,6 +21,8 @@ _POWERS = {"euclidean": 1, "sqeuclidean": 2, "cityblock": 1, "chebyshev": 1, "ha
 _KEPT_SPARSE = ("euclidean", "sqeuclidean", "cityblock", "cosine")
 _FROM_SCIPY = ("braycurtis", "canberra", "jensenshannon", "minkowski")
 _OTHERS = ("correlation", "cosine", "haversine", "mahalanobis", "nan_euclidean", "seuclidean")
+# Moving a column's origin changes none of these.
+OF_DIFFERENCES = (*_POWERS, "minkowski", "mahalanobis", "seuclidean", "nan_euclidean")
 NAMES = sorted(
     {*_ALIASES, *_POWERS, *_FROM_SCIPY, *_OTHERS, *rulers.BooleanRuler.FORMULAS, "precomputed"}
 )
@@ -27,13 +30,17 @@ NAMES = sorted(
 _NARROW_COLUMNS = 12
 # A wider panel outgrows the second-level cache, and BLAS, which also cuts the columns, is quicker.
 _WIDEST_PANEL = 2048
+# Sums of values beyond the first may overflow, which the second averts.
+_SUMMABLE, _SUMMING = 2.0**960, Scale((-64,))
+# The greatest latitude and longitude in radians, with room for rounding.
+_RADIANS = np.array([0.5, 2]) * math.pi * (1 + 1e-3)
 
 
 class Geometry(NamedTuple):
     points: Points
     ruler: Ruler
     kind: str = "other"  # what the ruler measures between the points, where that opens a shortcut
-    exponent: int = 0  # its distances are the true ones times 2**exponent
+    scale: Scale = Scale()  # leads back from its distances to the true ones
 
 
 class Request(NamedTuple):
@@ -66,31 +73,35 @@ def geometry_for(request: Request, metric: Any, options: dict[str, Any]) -> Geom
     if metric == "precomputed":
         return _precomputed(request)
     if request.scan:
-        largest = conversions.largest_value(points, request.names, metric == "nan_euclidean")
+        extent = magnitudes.scanned_extent(points, request.names, metric == "nan_euclidean")
     else:
-        largest = conversions.probed_largest_value(points)
+        extent = magnitudes.probed_extent(points)
     if callable(metric):
         return Geometry(points, rulers.CallableRuler(metric, options))
     if metric in rulers.BooleanRuler.FORMULAS and not options:
         return Geometry(points, rulers.BooleanRuler(metric, points.columns))
     if is_sparse(matrix):
-        if metric in _KEPT_SPARSE and not options and (kept := _sparse(matrix, metric, largest)):
+        if metric in _KEPT_SPARSE and not options and (kept := _sparse(matrix, metric, extent)):
             return kept
         points = points.then(methodcaller("toarray"))
+    if metric in ("correlation", "braycurtis", "canberra") and extent.largest > _SUMMABLE:
+        points = _SUMMING.applied(points)
     if metric in ("cosine", "correlation") and not options:
         points = conversions.directions(points, centred=metric == "correlation").kept()
-        return _with_kernel(points, np.float64, "sqeuclidean", 0, request.device)
+        return _with_kernel(points, np.float64, "sqeuclidean", Scale(), request.device)
     if metric in _POWERS and not options:
-        points, dtype = conversions.as_floats(points, largest, narrow=points.compiled)
-        exponent = conversions.safe_exponent(largest, dtype) if _POWERS[metric] else 0
-        return _with_kernel(
-            conversions.scaled(points, exponent), dtype, metric, exponent, request.device
-        )
+        floats, dtype = conversions.as_floats(points, extent, narrow=points.compiled)
+        if dtype.kind == "c":
+            return Geometry(floats, rulers.SplitRuler(metric, points.columns))
+        scale = scale_for(points, extent, dtype) if _POWERS[metric] else Scale()
+        return _with_kernel(scale.applied(floats), dtype, metric, scale, request.device)
     if metric in ("mahalanobis", "seuclidean"):
-        return _whitened(request, points, largest, metric == "seuclidean", options)
+        return _whitened(request, points, extent, metric == "seuclidean", options)
     if metric == "nan_euclidean":
-        return _gapped(points, largest, options)
-    return _without_kernel(points, largest, metric, options)
+        return _gapped(points, extent, options)
+    if metric == "minkowski":
+        return _minkowski(points, extent, options)
+    return _without_kernel(points, metric, options)
 
 
 def ruler_for(metric: str, rows: int, columns: int, dtype: Any, device: str | None = None) -> Ruler:
@@ -110,12 +121,12 @@ def ruler_for(metric: str, rows: int, columns: int, dtype: Any, device: str | No
     return rulers.SciPyRuler(metric, columns, {})
 
 
-def _with_kernel(points: Points, dtype: Any, metric: str, exponent: int, device: Any) -> Geometry:
+def _with_kernel(points: Points, dtype: Any, metric: str, scale: Scale, device: Any) -> Geometry:
     ruler = ruler_for(metric, points.rows, points.columns, dtype, device)
-    return Geometry(points, ruler, metric, exponent * _POWERS[metric])
+    return Geometry(points, ruler, metric, scale._replace(power=_POWERS[metric]))
 
 
-def _sparse(matrix: Matrix, metric: str, largest: float) -> Geometry | None:
+def _sparse(matrix: Matrix, metric: str, extent: Extent) -> Geometry | None:
     """None where making one block at a time dense is quicker."""
     rows, columns = matrix.shape
     filled = np.unique_counts(matrix.indices).counts / rows
@@ -125,9 +136,10 @@ def _sparse(matrix: Matrix, metric: str, largest: float) -> Geometry | None:
     from clustergrade.distances import sparse_rows
 
     kind = "sqeuclidean" if metric == "cosine" else metric
-    exponent = 0 if metric == "cosine" else conversions.safe_exponent(largest, np.float64)
-    points = Points(sparse_rows.prepared(matrix, exponent, as_directions=metric == "cosine"))
-    return Geometry(points, sparse_rows.SparseRuler(kind, cost), kind, exponent * _POWERS[kind])
+    scale = Scale() if metric == "cosine" else scale_for(Points(matrix), extent, np.float64)
+    points = Points(sparse_rows.prepared(matrix, scale, as_directions=metric == "cosine"))
+    ruler = sparse_rows.SparseRuler(kind, cost)
+    return Geometry(points, ruler, kind, scale._replace(power=_POWERS[kind]))
 
 
 def _precomputed(request: Request) -> Geometry:
@@ -135,68 +147,93 @@ def _precomputed(request: Request) -> Geometry:
     distance_matrix.check_square(matrix)
     first_row = take_rows(matrix, slice(0, 1))
     refuse_non_finite(first_row, 0, None)
-    # By the triangle inequality, any row shows the size of the distances.
-    scale = float(abs(first_row).max()) or conversions.largest_value(Points(matrix), None)
-    distance_matrix.check_diagonal(matrix, scale)
+    if not (abs(first_row).max() or magnitudes.scanned_extent(Points(matrix), None).largest):
+        raise ValueError("Every distance is 0: all rows are identical, so no index is defined.")
+    noise = distance_matrix.rounding_noise(matrix)
+    distance_matrix.check_diagonal(matrix, noise)
     if is_sparse(matrix):
         distance_matrix.check_complete(matrix)
     strips = distance_matrix.strips(matrix)
-    list(run(lambda _, first: distance_matrix.check_strip(matrix, first, scale), strips))
-    numbers = Points(np.arange(matrix.shape[0])[:, None])
-    return Geometry(numbers, rulers.LookUpRuler(matrix), "precomputed")
+    ends = np.array(list(run(lambda _, at: distance_matrix.check_strip(matrix, at, noise), strips)))
+    distance_matrix.check_not_a_graph(matrix)
+    scale = _SUMMING if ends.max() > _SUMMABLE else Scale()
+    plain = ends.min() >= 0 and not matrix.diagonal().any() and scale is not _SUMMING
+    ruler = rulers.LookUpRuler(matrix, plain, 2.0 ** scale.shifts[0])
+    return Geometry(Points(np.arange(matrix.shape[0])[:, None]), ruler, "precomputed", scale)
 
 
 def _whitened(
-    request: Request, points: Points, largest: float, diagonal: bool, options: dict[str, Any]
+    request: Request, points: Points, extent: Extent, diagonal: bool, options: dict[str, Any]
 ) -> Geometry:
     name, shape = ("V", (points.columns,)) if diagonal else ("VI", (points.columns,) * 2)
     _refuse_options(options, name)
-    points, given = conversions.as_floats(points, largest, narrow=False)[0], options.get(name)
+    (floats, dtype), given = conversions.as_floats(points, extent, narrow=False), options.get(name)
     if given is None:
-        points = conversions.scaled(points, conversions.safe_exponent(largest, np.float64))
+        floats = scale_for(points, extent, dtype).applied(floats)
     else:
         given = np.asarray(given, float)
         if given.shape != shape or not np.isfinite(given).all() or (diagonal and given.min() <= 0):
             sign = "positive" if diagonal else "finite"
             raise ValueError(f"{name} must be {sign} with shape {shape}; it has {given.shape}.")
-    points = conversions.whitened(points, request.weights, given, diagonal).kept()
-    return _with_kernel(points, np.float64, "euclidean", 0, request.device)
+        floats = _SUMMING.applied(floats) if extent.largest > _SUMMABLE else floats
+    points = conversions.whitened(floats, request.weights, given, diagonal).kept()
+    scale = Scale()
+    if given is not None:
+        scale = scale_for(points, magnitudes.scanned_extent(points, None), np.float64)
+        points = scale.applied(points)
+        if extent.largest > _SUMMABLE:
+            scale = scale.after(_SUMMING.shifts[0])
+    return _with_kernel(points, np.float64, "euclidean", scale, request.device)
 
 
-def _gapped(points: Points, largest: float, options: dict[str, Any]) -> Geometry:
+def _gapped(points: Points, extent: Extent, options: dict[str, Any]) -> Geometry:
     _refuse_options(options, "missing_values", "squared", "copy")
-    points = conversions.as_floats(points, largest, narrow=False)[0]
-    if (marker := options.get("missing_values", math.nan)) == marker:
-        points = points.then(lambda block: np.where(block == marker, np.nan, block))
-    exponent, squared = conversions.safe_exponent(largest, np.float64), bool(options.get("squared"))
-    points = conversions.scaled(points, exponent)
-    return Geometry(
-        points, rulers.GappedRuler(rooted=not squared), exponent=exponent * (1 + squared)
-    )
+    marker, squared = options.get("missing_values", math.nan), bool(options.get("squared"))
+    if marker == marker:
+        floats = conversions.as_dtype(points, np.float64)
+        floats = floats.then(lambda block: np.where(block == marker, np.nan, block))
+    else:
+        floats, dtype = conversions.as_floats(points, extent, narrow=False)
+        if dtype.kind == "c":  # integers have no gaps
+            metric = "sqeuclidean" if squared else "euclidean"
+            return Geometry(floats, rulers.SplitRuler(metric, points.columns))
+    scale = scale_for(points, extent, np.float64)._replace(power=1 + squared)
+    return Geometry(scale.applied(floats), rulers.GappedRuler(rooted=not squared), scale=scale)
 
 
-def _without_kernel(
-    points: Points, largest: float, metric: str, options: dict[str, Any]
-) -> Geometry:
-    exponent, dtype = 0, np.dtype(bool if metric in rulers.BooleanRuler.FORMULAS else np.float64)
-    if metric == "minkowski":
-        # High powers overflow early, so the largest value is brought near 1.
-        exponent = -math.frexp(largest)[1]
-        points, dtype = conversions.as_floats(points, largest, narrow=False)
-    points = conversions.scaled(conversions.as_dtype(points, dtype), exponent)
+def _minkowski(points: Points, extent: Extent, options: dict[str, Any]) -> Geometry:
+    _refuse_options(options, "p", "w")
+    floats, dtype = conversions.as_floats(points, extent, narrow=False)
+    scale = Scale() if dtype.kind == "c" else scale_for(points, extent, dtype, near_one=True)
+    ruler = rulers.MinkowskiRuler(points.columns, options)
+    return Geometry(scale.applied(floats), ruler, scale=scale)
+
+
+def _without_kernel(points: Points, metric: str, options: dict[str, Any]) -> Geometry:
+    points = conversions.as_dtype(points, bool if metric in rulers.BooleanRuler.FORMULAS else float)
     if metric == "haversine":
         _refuse_options(options)
         if points.columns != 2:
             raise ValueError(
                 f"haversine needs 2 columns, latitude and longitude, not {points.columns}."
             )
+        list(points.stream(_require_radians, lambda span: (span.start,), light=True))
         return Geometry(points, rulers.HaversineRuler())
     ruler, row = rulers.SciPyRuler(metric, points.columns, options), points.take(slice(0, 1))
     try:
         ruler.table(row, row)
     except TypeError:
         _refuse_options(options)
-    return Geometry(points, ruler, exponent=exponent)
+    return Geometry(points, ruler)
+
+
+def _require_radians(block: Floats, first: int) -> None:
+    for row, column in np.argwhere(np.abs(block) > _RADIANS)[:1]:
+        raise ValueError(
+            f"haversine needs latitude and longitude in radians, in that order, but row "
+            f"{first + row} has a {('latitude', 'longitude')[column]} of {block[row, column]:g}. "
+            "Convert degrees with numpy.radians(X)."
+        )
 
 
 def _refuse_options(options: dict[str, Any], *known: str) -> None:

@@ -4,8 +4,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from clustergrade.distances.conversions import is_safe
+from clustergrade.distances.exact import joined
 from clustergrade.distances.groups import Groups, memberships, remembered
+from clustergrade.distances.magnitudes import is_safe
 from clustergrade.distances.points import Block, cut
 from clustergrade.inputs.arrays import Floats, Integers
 from clustergrade.inputs.labels import find_each
@@ -102,7 +103,7 @@ def squared_radii(block: Block, codes: Integers, centre: Centres, compiled: bool
         find_squared_radii(block, codes, *centre, squares)
         return squares
     gaps = centre.anchors.take(codes, axis=0)
-    np.subtract(block, gaps, out=gaps)
+    gaps = joined(np.subtract(block, gaps, out=gaps))
     gaps -= centre.offsets.take(codes, axis=0)
     return np.einsum("ij,ij->i", gaps, gaps).astype(float, copy=False)  # type: ignore[no-any-return]
 
@@ -118,7 +119,7 @@ def _offset_sums(
         add_offsets(block, codes, weights, anchors, sums)
         return sums
     gaps = anchors.take(codes, axis=0)
-    gaps = np.subtract(block, gaps, out=gaps).astype(float, copy=False)
+    gaps = joined(np.subtract(block, gaps, out=gaps))
     members = memberships(codes % (k + 1), k + 1, weights if len(weights) else None)
     sums[:, :-1] = members @ gaps
     sums[:, -1] = members @ np.einsum("ij,ij->i", gaps, gaps)

@@ -8,7 +8,15 @@ import numpy as np
 
 from clustergrade.config import current_config
 from clustergrade.distances.workers import run, run_task, thread_count
-from clustergrade.inputs.arrays import Integers, Matrix, is_dask, is_sparse, is_tensor, on_host
+from clustergrade.inputs.arrays import (
+    Integers,
+    Matrix,
+    is_dask,
+    is_sparse,
+    is_tensor,
+    native,
+    on_host,
+)
 
 Result = TypeVar("Result")
 Block: TypeAlias = Any  # some rows in memory: a C array, a CSR array or a tensor
@@ -44,8 +52,8 @@ def take_rows(matrix: Matrix, rows: Integers | slice) -> Block:
         # those are that Dask unpacks.
         flags = matrix.flags
         if flags.c_contiguous and flags.aligned and not isinstance(rows, slice):
-            return np.asarray(matrix.take(rows, axis=0))
-        return np.asarray(matrix[rows]) if flags.aligned else np.array(matrix[rows])
+            return native(np.asarray(matrix.take(rows, axis=0)))
+        return native(np.asarray(matrix[rows]) if flags.aligned else np.array(matrix[rows]))
     if is_tensor(matrix) and not isinstance(rows, slice):
         rows = rows.astype(np.int64)
     return on_host(matrix[rows])

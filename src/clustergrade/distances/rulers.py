@@ -3,13 +3,16 @@
 These rulers need no compiler. Passing the same block twice means a cluster against itself.
 """
 
+import math
 from collections.abc import Callable
 from typing import Any, ClassVar
 
 import numpy as np
 
+from clustergrade.distances.exact import joined
 from clustergrade.distances.points import Block, cut
 from clustergrade.inputs.arrays import Floats, Integers, is_sparse
+from clustergrade.inputs.distance_matrix import ROUNDING
 
 # |x|² - 2 x·y + |y|² is trusted down to this share of |x|², by bytes per value. That leaves
 # relative errors near 1e-11 in float64 and 1e-6 in float32.
@@ -20,6 +23,10 @@ TABLE_COST = 3.0
 _CENTRED_ON = 32
 # Doubtful pairs are recomputed in batches of this many values.
 _REPAIRED_AT_ONCE = 1 << 20
+# A sum of powers below 2**-this may have lost terms to underflow.
+_FAINT = 900
+# What a metric function may lose to rounding, in units of the last place.
+_ULPS = 100
 
 
 class Ruler:
@@ -81,6 +88,44 @@ class SciPyRuler(Ruler):
         return _zero_to_self(table.astype(float, copy=False), left is right)
 
 
+class MinkowskiRuler(SciPyRuler):
+    """High powers overflow or vanish. Such pairs are measured again, each in a unit of its own."""
+
+    def __init__(self, columns: int, options: dict[str, Any]) -> None:
+        super().__init__("minkowski", columns, options)
+        self.p, weights = float(options.get("p", 2)), np.asarray(options.get("w", 1), float)
+        if not self.p > 0:
+            raise ValueError(f"Minkowski's p must be above 0, not {self.p:g}.")
+        if weights.shape not in ((), (columns,)) or not (weights >= 0).all():
+            raise ValueError(f"w must hold {columns} weights, none of them negative.")
+        self.factors = weights ** (1 / self.p) * (weights > 0)
+
+    def table(self, left: Block, right: Block) -> Floats:
+        split = left.dtype.kind == "c"
+        table: Floats = np.zeros((len(left), len(right))) if split else super().table(left, right)
+        rows, columns = np.nonzero((table < 2 ** (-_FAINT / max(self.p, 1))) | (table == np.inf))
+        for part in cut(len(rows), max(1, _REPAIRED_AT_ONCE // left.shape[1])):
+            i, j = rows[part], columns[part]
+            gaps = np.abs(joined(left[i] - right[j])) * self.factors
+            units = gaps.max(axis=1)
+            gaps /= np.where(units > 0, units, 1)[:, None]
+            with np.errstate(over="ignore"):
+                table[i, j] = units * (gaps**self.p).sum(axis=1) ** (1 / self.p)
+        return table
+
+
+class SplitRuler(SciPyRuler):
+    """For integers that are held in two parts; see ``exact``."""
+
+    def __init__(self, metric: str, columns: int) -> None:
+        super().__init__(metric, columns, {})
+        self.cost *= 10
+
+    def table(self, left: Block, right: Block) -> Floats:
+        origin, measure = np.zeros((1, left.shape[1])), super().table
+        return np.concatenate([measure(origin, joined(right - row)) for row in left])
+
+
 class CallableRuler(Ruler):
     side = table_side = 64  # a Python call per pair, and Ctrl-C waits for the tile
     cost = 3000.0
@@ -96,7 +141,26 @@ class CallableRuler(Ruler):
         for i, x in enumerate(xs):
             first = i + 1 if left is right else 0
             table[i, first:] = [metric(x, y, **options) for y in ys[first:]]
-        return table + table.T if left is right else table
+        table = table + table.T if left is right else table
+        # Formulas such as 1 - cosine round as numbers near 1 do, however small their result.
+        rounding = 0.0
+        if left.dtype.kind == "f":
+            rounding = min(_ULPS * float(np.finfo(left.dtype).eps), ROUNDING)
+        if (table < -max(rounding, _ULPS * np.finfo(float).eps)).any():
+            raise ValueError(
+                f"Distances cannot be negative, but the metric function gave {np.nanmin(table):g}."
+            )
+        # Each pair is measured one way only, so one pair of each row is tried the other way too.
+        for i, x in enumerate(xs[:-1] if left is right else xs):
+            j = (i + 1) % len(ys)
+            there, back = float(table[i, j]), float(metric(ys[j], x, **options))
+            close = math.isclose(there, back, rel_tol=ROUNDING, abs_tol=rounding)
+            if math.isfinite(there) and not close:
+                raise ValueError(
+                    f"The metric function is not symmetric: it gave {there:g} for two rows, and "
+                    f"{back:g} for the same two in the other order. Use the mean of both orders."
+                )
+        return table.clip(0)
 
 
 class LookUpRuler(Ruler):
@@ -104,13 +168,25 @@ class LookUpRuler(Ruler):
 
     side = table_side = 512
 
-    def __init__(self, matrix: Any) -> None:
-        self.matrix = matrix
+    def __init__(self, matrix: Any, plain: bool, factor: float) -> None:
+        """Unless ``plain``, entries need ``factor``, or are off 0 by rounding where 0 is meant."""
+        self.matrix, self.plain, self.factor = matrix, plain, factor
 
     def table(self, left: Block, right: Block) -> Any:
         table = self.matrix[left, right.T]
         table = table.toarray() if is_sparse(table) else table
-        return _zero_to_self(table.astype(float, copy=False), left is right)
+        return _zero_to_self(self._mended(table.astype(float, copy=False)), left is right)
+
+    def row(self, number: int) -> Floats:
+        distances = self._mended(np.asarray(self.matrix[number]))
+        if not self.plain:
+            distances[number] = 0
+        return distances
+
+    def _mended(self, distances: Floats) -> Floats:
+        if self.plain:
+            return distances
+        return np.maximum(distances if self.factor == 1 else distances * self.factor, 0)
 
 
 class ProductRuler(Ruler):

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 
 from clustergrade.distances.bounds import Bounds, bounds_for
-from clustergrade.distances.groups import Groups, by_cluster, remembered
+from clustergrade.distances.groups import Groups, by_cluster
 from clustergrade.distances.nearest import Means, take_own
 from clustergrade.distances.points import Block, cut
 from clustergrade.distances.rivals import rivals
@@ -58,13 +58,18 @@ def guide_work(groups: Groups) -> float:
     )
 
 
-@remembered
-def guide(groups: Groups) -> Guide:
+def guide(groups: Groups, random: np.random.Generator | None = None) -> Guide:
+    """The first call draws it, with ``random``; the proxies and their errors must share one."""
+    if "guide" not in groups.summaries:
+        groups.summaries["guide"] = _new_guide(groups, random or np.random.default_rng(0))
+    return groups.summaries["guide"]  # type: ignore[no-any-return]
+
+
+def _new_guide(groups: Groups, random: np.random.Generator) -> Guide:
     if _has_bounds(groups):
         return bounds_for(groups, stored_order=True)
-    draw = np.random.default_rng(0).choice
     picks = [
-        draw(groups.members(j).numbers, min(count, _STAND_INS), replace=False)
+        random.choice(groups.members(j).numbers, min(count, _STAND_INS), replace=False)
         for j, count in enumerate(groups.counts)
     ]
     block, stops = (

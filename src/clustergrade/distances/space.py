@@ -29,11 +29,11 @@ class Space:
         scan: bool = True,
         **options: Any,
     ) -> None:
-        self.matrix, self.metric = as_matrix(X), metric
+        name, options = metrics.canonical(metric, options)
+        self.matrix, self.metric = as_matrix(X, movable=name in metrics.OF_DIFFERENCES), metric
         self.rows = int(self.matrix.shape[0])
         if counts is not None:
             check_alignment(self.matrix, counts, "weights")
-        name, options = metrics.canonical(metric, options)
         self.euclidean = name == "euclidean" and not options
         device = current_config().device or (self.matrix.device if is_tensor(self.matrix) else None)
         if device is not None:
@@ -44,7 +44,7 @@ class Space:
         self.scanned = scan or not plain or not is_large(*self.matrix.shape)
         request = metrics.Request(self.matrix, column_names(X), counts, device, self.scanned)
         geometry = metrics.geometry_for(request, name, options)
-        self.points, self.ruler, self.kind, self._exponent = geometry
+        self.points, self.ruler, self.kind, self.scale = geometry
 
     @lazy
     def pairs(self) -> Pairs:
@@ -59,7 +59,4 @@ class Space:
 
     def in_units(self, distances: Any, power: int = 1) -> Any:
         """Undo the power of two by which the engine keeps squares from overflowing."""
-        if not self._exponent:
-            return distances
-        with np.errstate(over="ignore"):
-            return np.ldexp(distances, -self._exponent * power)
+        return self.scale.undone(distances, power)

@@ -5,14 +5,16 @@ from typing import Any
 
 import numpy as np
 
-from clustergrade.distances.conversions import directionless
+from clustergrade.distances.conversions import OUTLYING, directionless
+from clustergrade.distances.exact import joined
 from clustergrade.distances.jit import inlined, lean_kernel
+from clustergrade.distances.magnitudes import Scale
 from clustergrade.distances.points import Block
 from clustergrade.distances.rulers import DOUBT, Ruler
-from clustergrade.inputs.arrays import Floats, Integers, Matrix
+from clustergrade.inputs.arrays import Floats, Integers, Matrix, in_two_parts, is_past_float64
 
 
-def prepared(matrix: Matrix, exponent: int, as_directions: bool) -> Matrix:
+def prepared(matrix: Matrix, scale: Scale, as_directions: bool) -> Matrix:
     """A float64 copy without empty columns, scaled by a power of two or to length sqrt(1/2)."""
     from scipy.sparse import csr_array
 
@@ -26,13 +28,15 @@ def prepared(matrix: Matrix, exponent: int, as_directions: bool) -> Matrix:
             raise directionless(int(largest.argmin()), centred=False)
         values /= largest[rows]
         values /= np.sqrt(2 * np.bincount(rows, values**2))[rows]
+    values = in_two_parts(values) if is_past_float64(values) else scale.shifted(joined(values))
     # A column that every row fills may carry a large offset, and can be moved at no cost.
     full = counts == len(lengths)
     if full.any():
-        offsets = np.zeros(len(used), np.longdouble)
+        offsets, least = np.zeros(len(used), values.dtype), np.full(len(used), np.inf)
         offsets[columns[: lengths[0]]] = values[: lengths[0]]
-        values = values - (offsets * full)[columns]
-    values = np.ldexp(values.astype(float), exponent)
+        np.minimum.at(least, columns, np.abs(values))
+        values = values - (offsets * (full & (np.abs(offsets) / OUTLYING <= least)))[columns]
+    values = joined(values)
     return csr_array((values, columns, matrix.indptr), shape=(len(lengths), max(len(used), 1)))
 
 

@@ -10,6 +10,5 @@ def calinski_harabasz(groups: Groups) -> float:
     n, k = groups.sizes.sum(), groups.k
     between = (groups.sizes * squares_to_overall_centroid(groups)).sum()
     within = (groups.sizes * variances(groups)).sum()
-    return ratio(
-        between / (k - 1), within / (n - k), "The rows do not vary, so the index is 0 / 0."
-    )
+    undefined = "The rows do not vary, so the index is 0 / 0."
+    return ratio(groups, between / (k - 1), within / (n - k), undefined, power=2)

@@ -12,8 +12,7 @@ def davies_bouldin(groups: Groups) -> float:
     scatter = scatters(groups)
 
     def worst_likeness(these: slice, gaps: Floats) -> Floats:
-        with np.errstate(divide="ignore", invalid="ignore"):
-            return ((scatter[these, None] + scatter) / gaps).max(axis=1)  # type: ignore[no-any-return]
+        return groups.space.scale.quotient(scatter[these, None] + scatter, gaps).max(axis=1)  # type: ignore[no-any-return]
 
     worst = over_centroid_gaps(groups, worst_likeness)
     if np.isnan(worst).any():
@@ -22,4 +21,5 @@ def davies_bouldin(groups: Groups) -> float:
             f"The cluster of row {row} and another are copies of one and the same point, "
             "so Davies-Bouldin is 0 / 0."
         )
-    return float(worst.mean())
+    with np.errstate(over="ignore"):
+        return float(worst.mean())

@@ -32,6 +32,7 @@ def dunn(groups: Groups, separation: str = "single", diameter: str = "complete")
         if name == "centroid" and not groups.space.euclidean:
             raise ValueError(f"{role}='centroid' needs the Euclidean metric.")
     return ratio(
+        groups,
         SEPARATIONS[separation](groups),
         DIAMETERS[diameter](groups),
         "Every cluster is a single repeated point and two of them coincide, so Dunn is 0 / 0.",

@@ -61,6 +61,7 @@ def by_sampling(
     most_draws: float = math.inf,
 ) -> Estimate | None:
     """None if it would take more than ``most_draws`` rows."""
+    sampled.guide(groups, random)
     proxy_total, strata = 0.0, np.empty(groups.space.rows, np.int32)
     for span, (total, found) in sampled.over_rough_means(groups, _stratify):
         proxy_total += total

@@ -29,7 +29,8 @@ def partition(
     if k == clustered:
         raise ValueError(f"Every row is its own cluster ({k} clusters, {clustered} rows).")
     if _all_identical(groups):
-        raise ValueError("All rows are identical under this metric, so no index is defined.")
+        rows = "rows" if groups.counts.sum() == space.rows else "rows that are in a cluster"
+        raise ValueError(f"All {rows} are identical under this metric, so no index is defined.")
     return groups
 
 
@@ -38,13 +39,14 @@ def total_weight(groups: Groups) -> float:
     return groups.space.rows if groups.weights is None else float(groups.weights.sum())
 
 
-def ratio(top: float, bottom: float, undefined: str) -> float:
-    """A positive number over 0 is infinite, and 0 over 0 is an error: never a made-up score."""
-    if bottom:
-        return float(top) / float(bottom)
-    if top:
-        return float("inf")
-    raise ValueError(undefined)
+def ratio(groups: Groups, top: float, bottom: float, undefined: str, power: int = 1) -> float:
+    """Of two distances, or of that power of them.
+
+    A positive number over 0 is infinite, and 0 over 0 is an error: never a made-up score.
+    """
+    if not (top or bottom):
+        raise ValueError(undefined)
+    return float(groups.space.scale.quotient(top, bottom, power))
 
 
 def _all_identical(groups: Groups) -> bool:

@@ -31,7 +31,10 @@ class Score(NamedTuple):
 
 
 class Scoresheet:
-    def __init__(self, space: Space, codes: Integers, exact: bool = False) -> None:
+    def __init__(
+        self, space: Space, codes: Integers, exact: bool = False, seed: int | None = 0
+    ) -> None:
+        self.exact, self.seed = exact, seed
         budget = math.inf if exact or space.rows <= ALWAYS_EXACT_ROWS else WORK_LIMIT
         self.space, self.groups = space, partition(space, codes, budget=budget)
         self.codes, self.sizes = self.groups.codes, self.groups.counts
@@ -64,7 +67,7 @@ class Scoresheet:
 
     def _silhouette(self) -> Score:
         found = self._is_long() and estimate(
-            self.groups, TOLERANCE, CONFIDENCE, np.random.default_rng(0)
+            self.groups, TOLERANCE, CONFIDENCE, np.random.default_rng(self.seed)
         )
         if found:
             return Score(found.value, found.margin or None)

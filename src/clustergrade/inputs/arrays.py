@@ -1,6 +1,7 @@
 """Whatever holds a table of numbers, as one of a few plain matrix types."""
 
 import sys
+from contextlib import suppress
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -51,18 +52,27 @@ def on_host(values: Any) -> Any:
     return values.compute() if is_dask(values) else values
 
 
-def as_matrix(data: Any) -> Matrix:
-    """Check that ``data`` is a numeric table. It is copied only where its type forces that."""
+def native(values: Matrix) -> Matrix:
+    """In this machine's byte order, which compiled code and Arrow need."""
+    return values if values.dtype.isnative else values.astype(values.dtype.newbyteorder("="))
+
+
+def as_matrix(data: Any, movable: bool = False) -> Matrix:
+    """Check that ``data`` is a numeric table. It is copied only where its type forces that.
+
+    With ``movable`` only differences count, so a column may be moved to keep its digits.
+    """
     if is_sparse(data):
         matrix = _canonical_csr(data)
     elif is_tensor(data):
         matrix = data.detach()
     elif is_dask(data):
         matrix = data.copy().compute_chunk_sizes() if np.isnan(data.shape).any() else data
+        matrix = native(matrix)
     elif is_frame(data):
-        matrix = _from_frame(data)
+        matrix = _from_frame(data, movable)
     else:
-        matrix = _from_rows(data)
+        matrix = _from_rows(data, None, movable)
     if matrix.ndim != 2:
         hint = " For one column, pass X.reshape(-1, 1)." if matrix.ndim == 1 else ""
         raise ValueError(f"X must have rows and columns, but its shape is {matrix.shape}.{hint}")
@@ -104,27 +114,43 @@ def _canonical_csr(data: Any) -> Matrix:
     return matrix
 
 
-def _from_frame(data: Any) -> Matrix:
+def _from_frame(data: Any, movable: bool) -> Matrix:
     if is_a(data, "pandas", "DataFrame"):
         if len(data.columns) and hasattr(data, "sparse"):
             if all(dtype.fill_value == 0 for dtype in data.dtypes):
                 return _canonical_csr(data.sparse.to_coo())
         elif len(kinds := set(data.dtypes)) == 1 and isinstance(kinds.pop(), np.dtype):
-            return _from_rows(data.to_numpy(), column_names(data))
+            return _from_rows(data.to_numpy(), column_names(data), movable)
         columns = [column.to_numpy() for _, column in data.items()]
     else:
         import narwhals
 
         frame = narwhals.from_native(data, eager_only=True)
         columns = [frame[name].to_numpy() for name in frame.columns]
-    names = column_names(data)
-    numeric = [_numbers(cells[:, None], names, at)[:, 0] for at, cells in enumerate(columns)]
-    if not numeric:
-        return np.empty((len(data), 0))
-    # Beside a float column, float64 would merge neighbouring 64-bit integers.
-    mixed = np.result_type(*{cells.dtype for cells in numeric}).kind == "f"
-    wide = mixed and any(is_past_float64(cells) for cells in numeric)
-    return np.array(numeric, dtype=np.longdouble if wide else None).T
+    return (
+        _from_columns(columns, column_names(data), movable) if columns else np.empty((len(data), 0))
+    )
+
+
+def _from_columns(columns: list[Matrix], names: list[Any] | None, movable: bool) -> Matrix:
+    numeric = [_numbers(cells, names, at) for at, cells in enumerate(columns)]
+    if movable and np.result_type(*{cells.dtype for cells in numeric}).kind == "f":
+        # Beside a float column, float64 would merge neighbouring 64-bit integers.
+        numeric = [from_median(cells) if is_past_float64(cells) else cells for cells in numeric]
+    return native(np.array(numeric).T)
+
+
+def in_two_parts(integers: Integers) -> NDArray[np.complex128]:
+    """Real and imaginary parts that add up to the integers, and subtract without rounding."""
+    low = integers % 2**32 if integers.itemsize == 8 else integers
+    return (integers - low) + 1j * low
+
+
+def from_median(integers: Integers) -> Doubles:
+    """Each one's difference from a middle one, taken before it is rounded to float64."""
+    middle = np.sort(integers)[len(integers) // 2 :][:1]
+    parts = in_two_parts(integers) - in_two_parts(middle)
+    return parts.real + parts.imag
 
 
 def is_past_float64(values: NDArray[Any]) -> bool:
@@ -134,7 +160,7 @@ def is_past_float64(values: NDArray[Any]) -> bool:
     return max(int(values.max()), -int(values.min())) > 2**53
 
 
-def _from_rows(data: Any, names: list[Any] | None = None) -> Matrix:
+def _from_rows(data: Any, names: list[Any] | None, movable: bool) -> Matrix:
     if np.ma.isMaskedArray(data) if "numpy.ma" in sys.modules else False:
         data = data.astype(float).filled(np.nan) if np.ma.is_masked(data) else data.data
     try:
@@ -145,24 +171,29 @@ def _from_rows(data: Any, names: list[Any] | None = None) -> Matrix:
         raise ValueError(
             f"The rows of X differ: row {row} has {lengths[row]} values, row 0 has {lengths[0]}."
         ) from None
-    return _numbers(cells, names) if cells.ndim == 2 else cells
+    if cells.ndim == 2 and cells.size and cells.dtype.kind not in "biufc":
+        return np.ascontiguousarray(_from_columns(list(cells.T), names, movable))
+    # A mapped file may not fit in memory, so its bytes are swapped a block at a time.
+    return cells if isinstance(cells, np.memmap) else native(cells)
 
 
-def _numbers(cells: NDArray[Any], names: list[Any] | None, first_column: int = 0) -> NDArray[Any]:
+def _numbers(cells: NDArray[Any], names: list[Any] | None, column: int) -> NDArray[Any]:
     if cells.dtype.kind in "biufc":
         return cells
-    numbers = np.empty(cells.shape, np.longdouble)
-    for (row, column), cell in np.ndenumerate(cells):
+    if all(isinstance(cell, int | np.integer) for cell in cells) and cells.dtype.kind == "O":
+        for kind in np.int64, np.uint64:
+            with suppress(OverflowError):
+                return np.array([int(cell) for cell in cells], kind)
+    numbers = np.empty(len(cells))
+    for row, cell in enumerate(cells):
         try:
             if cells.dtype.kind in "mM":
                 raise TypeError
-            exact = isinstance(cell, int | np.integer)
-            numbers[row, column] = cell if exact else np.nan if is_missing(cell) else float(cell)
-        except (TypeError, ValueError):
-            where = _cell(row, first_column + column, names)
+            numbers[row] = np.nan if is_missing(cell) else float(cell)
+        except (TypeError, ValueError, OverflowError):
+            where = _cell(row, column, names)
             raise ValueError(f"X has {str(cell)!r} at {where}, which is not a number.") from None
-    narrowed = numbers.astype(np.float64)
-    return narrowed if np.array_equal(narrowed, numbers, equal_nan=True) else numbers
+    return numbers
 
 
 def is_missing(value: object) -> bool:

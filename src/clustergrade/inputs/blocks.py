@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from clustergrade.inputs.arrays import is_sparse, on_host
+from clustergrade.inputs.arrays import is_sparse, native, on_host
 
 # A block and a few temporaries of its size stay in the processor's cache.
 _BLOCK_CELLS = 2**17
@@ -15,7 +15,8 @@ _REMOTE_BLOCK_CELLS = 2**23
 
 
 def dense(piece: Any) -> NDArray[Any]:
-    return np.asarray(piece.toarray() if is_sparse(piece) else on_host(piece))
+    values = np.asarray(piece.toarray() if is_sparse(piece) else on_host(piece))
+    return native(values)  # type: ignore[no-any-return]
 
 
 def blocks(matrix: Any) -> Iterator[tuple[slice, NDArray[Any]]]:
