@@ -3,6 +3,7 @@ import os
 import signal
 import subprocess
 import sys
+from pathlib import Path
 
 import pandas as pd
 import pytest
@@ -11,6 +12,7 @@ from samples import SIX, blobs, shop
 
 from clustergrade.cli.main import cli
 from clustergrade.config import current_config
+from clustergrade.report.output import write_outputs
 
 
 def run(*arguments, **keywords):
@@ -135,6 +137,30 @@ def test_an_input_in_the_output_folder_is_not_overwritten(tmp_path):
     assert list(tmp_path.iterdir()) == [source]
 
 
+def test_a_foreign_file_is_named_before_the_work_and_our_own_are_replaced(table, monkeypatch):
+    arguments = ("find", table, "-k", 3, "--algorithm", "kmeans", "-o", "out")
+    assert [run(*arguments).exit_code for _ in range(2)] == [0, 0]
+    Path("out/labels.csv").write_text("mine")
+    monkeypatch.setattr("clustergrade.find", None)
+    result = run(*arguments)
+    assert (result.exit_code, Path("out/labels.csv").read_text()) == (2, "mine")
+    assert "labels.csv would be overwritten" in result.stderr
+
+
+def test_no_folder_is_handed_on(tmp_path):
+    folder = tmp_path / "acme corp"
+    for name, column in (("a", "kind"), ("b", "town")):
+        (folder / name).mkdir(parents=True)
+        shop()[[column]].to_csv(folder / name / "groups.csv", index_label="id")
+    shop()[["visits", "spend"]].to_csv(folder / "shop.csv", index_label="id")
+    labels = ("--labels", folder / "a/groups.csv", f"--labels={folder / 'b/groups.csv'}:town")
+    result = answer("compare", folder / "shop.csv", *labels, f"-o{folder}")
+    page = (folder / "report.html").read_text("utf-8")
+    assert "acme" not in page + json.dumps(result)
+    assert "compare shop.csv --labels groups.csv --labels=groups.csv:town -oDIR" in page
+    assert result["best"] == "groups.csv"
+
+
 def python(code, *arguments, **keywords):
     command = [sys.executable, "-c", code, *map(str, arguments)]
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
@@ -202,9 +228,8 @@ def interrupted(stream, **keywords):
 clustergrade.api.find.write_labels = interrupted
 main()
 """
-    earlier = {"report.html": "old report", "labels.csv": "old labels"}
-    for name, text in earlier.items():
-        (tmp_path / name).write_text(text)
+    paths = write_outputs(tmp_path / "report.html", b"old", {"labels.csv": b"old"})
+    earlier = {path.name: path.read_text() for path in paths}
     process = python(code, "find", SIX, "-k", 2, "--algorithm", "kmeans", "-o", tmp_path)
     assert process.communicate() == ("", "")
     assert process.returncode == -signal.SIGINT

@@ -55,6 +55,15 @@ def test_a_formula_after_a_semicolon_stays_text():
     assert cells(labels_file({"note": ["a;=1+1", "b"], "x": [1, 2]}))[1][0] == "a;'=1+1"
 
 
+@pytest.mark.parametrize("start", ["x;", 'x;"', 'x;"" ', "x\t", "x\n", 'x\r\n"', "x;;"])
+@pytest.mark.parametrize("formula", ["=1+1", "+1+1", "-A1", "@SUM(A1)"])
+def test_no_separator_uncovers_a_formula(start, formula):
+    text = labels_file({"x": [1, 2], "note": [start + formula, "b"]}).decode()
+    for separator in ",;\t":
+        rows = csv.reader(io.StringIO(text, newline=""), delimiter=separator)
+        assert not [c for row in rows for c in row if c.lstrip('" ').startswith(tuple("=+-@"))]
+
+
 def test_added_columns_never_take_the_name_of_an_input_column():
     frame = pd.DataFrame({"x": [1.5, 2], "segment": ["a", "b"]}, pd.Index(["p", "q"], name="who"))
     header, first, _ = cells(labels_file(frame, estimated=True))
@@ -75,7 +84,7 @@ def test_an_input_is_never_overwritten(tmp_path, link):
     if link:
         link(target := tmp_path / "other.csv", source)
     with pytest.raises(ValueError, match="is an input"):
-        write_outputs({tmp_path / "report.html": b"new", target: b"new"}, [source])
+        write_outputs(tmp_path / "report.html", b"new", {target.name: b"new"}, [source])
     assert source.read_text() == "mine"
     assert not (tmp_path / "report.html").exists()
 
@@ -89,16 +98,53 @@ def test_a_failed_run_leaves_earlier_outputs_whole(tmp_path, trouble, raised):
         stream.write(b"half")
         raise trouble
 
-    report, labels = tmp_path / "out" / "report.html", tmp_path / "out" / "labels.csv"
-    write_outputs({report: b"old", labels: b"old"})
+    report = tmp_path / "out" / "report.html"
+    earlier = {p: p.read_bytes() for p in write_outputs(report, b"old", {"labels.csv": b"old"})}
     with pytest.raises(raised):
-        write_outputs({report: b"new", labels: fail})
-    assert {p: p.read_bytes() for p in report.parent.iterdir()} == {report: b"old", labels: b"old"}
+        write_outputs(report, b"new", {"labels.csv": fail})
+    assert {p: p.read_bytes() for p in report.parent.iterdir()} == earlier
+
+
+@pytest.mark.parametrize("first_run", [True, False])
+def test_a_locked_file_undoes_the_moves_before_it(tmp_path, monkeypatch, first_run):
+    def replace(draft, target, real=Path.replace):
+        if target.name == "c.xlsx":
+            raise PermissionError(errno.EACCES, "It is open in another program")
+        return real(draft, target)
+
+    report, names = tmp_path / "report.html", ["b.csv", "c.xlsx"]
+    paths = [] if first_run else write_outputs(report, b"old", dict.fromkeys(names, b"old"))
+    earlier = {p: p.read_bytes() for p in paths}
+    monkeypatch.setattr(Path, "replace", replace)
+    with pytest.raises(ValueError, match=r"c\.xlsx: It is open"):
+        write_outputs(report, b"new", dict.fromkeys(names, b"new"))
+    assert {p: p.read_bytes() for p in tmp_path.iterdir()} == earlier
+
+
+@pytest.mark.parametrize("name", ["report.html", "model.json"])
+@pytest.mark.parametrize("edit", [lambda old: b"x" + old, lambda old: old + b"x", lambda _: b"x"])
+def test_only_our_own_unchanged_files_are_replaced(tmp_path, name, edit):
+    report, changed = tmp_path / "report.html", tmp_path / name
+    write_outputs(report, b"1", {"model.json": b"1"})
+    write_outputs(report, b"2", {})  # another verb, which leaves the second file in place
+    write_outputs(report, b"3", {"model.json": b"3"})
+    changed.write_bytes(edit(changed.read_bytes()))
+    earlier = {p: p.read_bytes() for p in tmp_path.iterdir()}
+    with pytest.raises(ValueError, match=f"{name}.* would be overwritten"):
+        write_outputs(report, b"4", {"model.json": b"4"})
+    assert {p: p.read_bytes() for p in tmp_path.iterdir()} == earlier
+
+
+def test_a_file_that_appears_while_we_write_is_kept(tmp_path):
+    theirs = tmp_path / "labels.csv"
+    with pytest.raises(ValueError, match="would be overwritten"):
+        write_outputs(tmp_path / "a.html", b"", {theirs.name: lambda _: theirs.write_text("mine")})
+    assert [p.read_text() for p in tmp_path.iterdir()] == ["mine"]
 
 
 def test_places_that_cannot_be_written(tmp_path):
     (tmp_path / "file").write_text("mine")
     with pytest.raises(ValueError, match="is a file, not a folder"):
-        write_outputs({tmp_path / "file" / "report.html": b""})
+        write_outputs(tmp_path / "file" / "report.html", b"", {})
     with pytest.raises(ValueError, match="is a folder"):
-        write_outputs({tmp_path: b""})
+        write_outputs(tmp_path, b"", {})

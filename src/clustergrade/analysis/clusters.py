@@ -11,6 +11,7 @@ from clustergrade.inputs.arrays import Integers
 from clustergrade.inputs.labels import NOISE, Labels, tally
 
 if TYPE_CHECKING:
+    from clustergrade.analysis.portrait import ByRow
     from clustergrade.indices.scoresheet import Scoresheet
 
 # Below this silhouette a row's own cluster is not even a tenth nearer than the next one, so a
@@ -82,7 +83,7 @@ def largest(sizes: Sequence[float], limit: int) -> list[int]:
     return sorted(np.argsort(np.negative(sizes), kind="stable")[:limit].tolist())
 
 
-def outlines(sheet: "Scoresheet", shown: Sequence[int]) -> list[NDArray[np.float64]]:
+def outlines(sheet: "ByRow", shown: Sequence[int]) -> list[NDArray[np.float64]]:
     """Each shown cluster's silhouettes from best to worst, thinned evenly; both ends are kept."""
     result = []
     for code in shown:
@@ -92,7 +93,7 @@ def outlines(sheet: "Scoresheet", shown: Sequence[int]) -> list[NDArray[np.float
     return result
 
 
-def overlap(sheet: "Scoresheet", shown: Sequence[int]) -> NDArray[np.float64]:
+def overlap(sheet: "ByRow", shown: Sequence[int]) -> NDArray[np.float64]:
     """At [i, j], the share of cluster i's rows that are doubtful and have j as next best."""
     doubtful = (sheet.silhouettes.value < DOUBTFUL_BELOW) & (sheet.codes >= 0)
     count = len(shown)

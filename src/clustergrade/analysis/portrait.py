@@ -1,28 +1,31 @@
-"""What the plots and the page need beyond the scores, worked out only when first asked for."""
+"""What the plots and the page need beyond the scores, with no tie to the input."""
 
+import math
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from clustergrade.analysis import clusters
-from clustergrade.analysis.projection import Projection, project
-from clustergrade.analysis.segments import Segment, describe_segments
+from clustergrade.analysis.projection import Projection, map_rows, project
+from clustergrade.analysis.segments import EXACT_CELLS, KEPT_CELLS, Description, Segment
 from clustergrade.distances.lazy import lazy
+from clustergrade.inputs.arrays import Integers
 
 if TYPE_CHECKING:
     from clustergrade.indices.scoresheet import Scoresheet
+    from clustergrade.indices.silhouette import Silhouettes
     from clustergrade.inputs.columns import Columns
     from clustergrade.inputs.table import Table
 
 # The most clusters that one plot can name legibly. Beyond it, the largest are drawn.
 MAX_SHOWN = 50
+# Longer tables are not read, only scrolled past.
+MAX_LISTED = 200
 
 
-@dataclass(eq=False)
-class Portrait:
+class Subject(NamedTuple):
     """``names`` has each code's label, and ``axes`` the name of each column that was scored."""
 
     table: "Table"
@@ -31,9 +34,41 @@ class Portrait:
     names: Sequence[Any]
     axes: Sequence[str]
 
-    @lazy
-    def shown(self) -> list[int]:
-        return clusters.largest(self.sheet.sizes.tolist(), MAX_SHOWN)
+
+class ByRow(NamedTuple):
+    """The figures of a scoresheet, without the rows that they came from."""
+
+    codes: Integers
+    sizes: Integers
+    silhouettes: "Silhouettes"
+
+
+class Portrait:
+    """Copies bounded samples of the rows at once, and sums them up when first asked or pickled.
+
+    With ``segmented``, the medians are part of the answer, and so every cluster gets them.
+    """
+
+    def __init__(self, subject: Subject, seed: int, exact: bool, segmented: bool) -> None:
+        table, columns, sheet, self.names, self.axes = subject
+        self.kept, self.named, self.paths = columns.kept, columns.named, list(table.paths)
+        self.index = None if table.index is None else table.index.copy(deep=True)
+        self.sheet = ByRow(sheet.codes, sheet.sizes, sheet.silhouettes)
+        self.shown = clusters.largest(sheet.sizes.tolist(), MAX_SHOWN)
+        self._map_rows = map_rows(sheet, self.shown, seed)
+        self.description = Description(
+            table,
+            columns,
+            sheet.codes,
+            sheet.silhouettes.value,
+            self.names,
+            most=None if segmented else MAX_LISTED,
+            cells=math.inf if exact else EXACT_CELLS if segmented else KEPT_CELLS,
+            seed=seed,
+        )
+
+    def __getstate__(self) -> dict[str, object]:
+        return vars(self) | {"projection": self.projection, "_map_rows": None}
 
     @lazy
     def outlines(self) -> list[NDArray[np.float64]]:
@@ -41,14 +76,12 @@ class Portrait:
 
     @lazy
     def projection(self) -> Projection:
-        return project(self.sheet, self.shown, self.axes)
+        return project(self._map_rows, self.axes)
 
     @lazy
     def segments(self) -> list[Segment]:
-        silhouettes = self.sheet.silhouettes.value
-        return describe_segments(
-            self.table, self.columns, self.sheet.codes, silhouettes, self.names
-        )
+        """As a report may show them."""
+        return [each.for_others() for each in self.description.segments]
 
     def overlap(self, limit: int) -> tuple[list[int], NDArray[np.float64]]:
         """The codes of up to ``limit`` clusters, from the pairs that overlap most, and shares."""
@@ -77,7 +110,10 @@ class Portrait:
             values = sorted({value for each in segments for value in each.breakdown[name]})
             # Of two values, one says it all.
             for value in values[1:] if len(values) == 2 else values:
-                shares[name, value] = [each.breakdown[name].get(value, 0.0) for each in segments]
+                shares[name, value] = [
+                    each.breakdown[name].get(value, 0.0) if each.breakdown[name] else math.nan
+                    for each in segments
+                ]
         keys = list(shares)
-        spreads = [max(each) - min(each) for each in shares.values()]
+        spreads = [np.nanmax(each) - np.nanmin(each) for each in shares.values()]
         return {keys[at]: shares[keys[at]] for at in clusters.largest(spreads, limit)}

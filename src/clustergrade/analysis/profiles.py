@@ -6,18 +6,18 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from clustergrade.inputs.arrays import Doubles, is_sparse
-from clustergrade.inputs.blocks import dense, some_rows
-from clustergrade.inputs.columns import Columns
+from clustergrade.distances.points import take_rows
+from clustergrade.inputs.arrays import Doubles, Integers, Mask, Matrix, is_sparse
+from clustergrade.inputs.blocks import dense
 
 Rows = NDArray[np.intp]
 # Cohen's "medium" difference, in standard deviations. Less does not set a segment apart.
 _NOTABLE = 0.5
 _MOST_TRAITS = 3
-# Medians are exact up to this many values, about a second's sorting; beyond, they are sampled.
-_EXACT_CELLS = 20_000_000
 # Values that are sorted at once, and the fewest rows of a segment that a sample takes.
 _BAND_CELLS, _LEAST_SAMPLE = 2_000_000, 500
+# A group with this many rows due in a sample is missed once in 10¹³ times.
+_SURE_SAMPLE = 30
 # Of a sparse matrix, only the columns that vary most are described.
 _MOST_SPARSE_COLUMNS = 200
 # Means are taken within these quantiles, so that one wild value does not make a trait.
@@ -32,27 +32,48 @@ class Trait(NamedTuple):
     standing: float
 
 
-def profiles(
-    columns: Columns, members: list[Rows]
-) -> Iterator[tuple[dict[str, float], dict[str, float], list[Trait]]]:
-    """Medians, standings and traits for each group of rows."""
-    if columns.precomputed:
-        yield from (({}, {}, []) for _ in members)
-        return
-    matrix, names = _described(columns)
-    count = matrix.shape[0]
-    exact = isinstance(matrix, np.ndarray) and matrix.size <= _EXACT_CELLS
-    share = 1 if exact else _BAND_CELLS / (count * len(names))
-    everyone, *members = (
-        rows[some_rows(len(rows), max(int(share * len(rows)), _LEAST_SAMPLE))]
-        for rows in [np.arange(count), *members]
-    )
-    if not isinstance(matrix, np.ndarray):  # fetched in one go
-        rows = np.unique(np.concatenate([everyone, *members]))
-        matrix = dense(matrix[rows])
-        everyone, *members = (np.searchsorted(rows, some) for some in [everyone, *members])
-    step = max(_BAND_CELLS // len(everyone), 1)
-    bands = [_band(matrix[:, j : j + step], everyone, members) for j in range(0, len(names), step)]
+class Draw(NamedTuple):
+    """The rows that profiles are made of. ``groups`` is -1 for a row that stands for no group,
+    and ``overall`` marks the rows that stand for all.
+    """
+
+    matrix: Matrix
+    names: list[str]
+    groups: Integers
+    overall: Mask
+
+
+def row_cells(matrix: Matrix) -> int:
+    """About how many values it takes to hold and describe a row."""
+    rows, width = matrix.shape
+    if is_sparse(matrix):
+        return int(max(matrix.nnz // rows, min(width, _MOST_SPARSE_COLUMNS)))
+    return int(width)
+
+
+def draw_rows(matrix: Matrix, names: list[str], groups: Integers, cells: float, seed: int) -> Draw:
+    """All rows, not copied, or if they hold more than ``cells`` values a copy of about so many."""
+    rows = cells / row_cells(matrix)
+    if len(groups) <= rows:
+        return Draw(matrix, names, groups, np.ones(len(groups), bool))
+    share, sizes = rows / len(groups), np.bincount(groups + 1)[1:]
+    least = np.clip(rows / len(sizes), _SURE_SAMPLE, _LEAST_SAMPLE)
+    chances = np.append(np.maximum(share, least / sizes), share).astype(np.float32)
+    lots = np.random.default_rng(seed).random(len(groups), np.float32)
+    drawn = np.flatnonzero(lots < chances[groups])
+    overall = lots[drawn] <= max(share, lots.min())
+    return Draw(take_rows(matrix, drawn), names, groups[drawn], overall)
+
+
+def profiles(draw: Draw) -> Iterator[tuple[dict[str, float], dict[str, float], list[Trait]]]:
+    """Medians, standings and traits for each group."""
+    matrix, names = _described(draw.matrix, draw.names)
+    everyone, ends = np.flatnonzero(draw.overall), np.cumsum(np.bincount(draw.groups + 1))
+    members = np.split(np.argsort(draw.groups, kind="stable"), ends[:-1])[1:]
+    step = max(_BAND_CELLS // len(draw.groups), 1)
+    bands = [
+        _band(dense(matrix[:, j : j + step]), everyone, members) for j in range(0, len(names), step)
+    ]
     overall, all_medians, standings = (np.hstack(part) for part in zip(*bands, strict=True))
     for medians, standing in zip(all_medians.tolist(), standings.tolist(), strict=True):
         traits = [
@@ -90,13 +111,12 @@ def _band(matrix: Any, everyone: Rows, members: list[Rows]) -> tuple[Doubles, Do
     return overall, medians, np.nan_to_num((means - centre) / np.where(spread > 0, spread, np.inf))
 
 
-def _described(columns: Columns) -> tuple[Any, list[str]]:
-    matrix = columns.matrix
+def _described(matrix: Matrix, names: list[str]) -> tuple[Matrix, list[str]]:
     if not is_sparse(matrix) or matrix.shape[1] <= _MOST_SPARSE_COLUMNS:
-        return matrix, columns.used
+        return matrix, names
     variance = matrix.multiply(matrix).mean(axis=0) - matrix.mean(axis=0) ** 2
     chosen = np.sort(np.argsort(-variance, kind="stable")[:_MOST_SPARSE_COLUMNS])
-    return matrix[:, chosen], [columns.used[j] for j in chosen]
+    return matrix[:, chosen], [names[j] for j in chosen]
 
 
 def _ordered(matrix: Any, rows: Rows) -> Doubles:

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from clustergrade.analysis.profiles import row_cells
 from clustergrade.distances.points import take_rows
 from clustergrade.distances.workers import single_threaded_libraries
 from clustergrade.inputs.arrays import Floats, Integers, Matrix, is_sparse
@@ -17,6 +18,8 @@ if TYPE_CHECKING:
 MAP_ROWS = 4000
 # Scaling a matrix of distances takes cubic time; this many rows take a fraction of a second.
 SCALED_ROWS = 800
+# Of wide rows, fewer are kept: about this many values, but no fewer rows than are scaled.
+MAP_CELLS = 2**21
 # Enough marks to show where a small cluster lies.
 LEAST_PER_CLUSTER = 5
 
@@ -31,12 +34,33 @@ class Projection(NamedTuple):
     axes: tuple[str, str]
 
 
-def project(sheet: "Scoresheet", shown: Sequence[int], columns: Sequence[str]) -> Projection:
+class MapRows(NamedTuple):
+    """A copy of the rows to draw; of a matrix of distances, those among them."""
+
+    values: Matrix
+    codes: Integers
+    silhouettes: Floats
+    metric: str | None
+    seed: int
+
+
+def map_rows(sheet: "Scoresheet", shown: Sequence[int], seed: int) -> MapRows:
     matrix, metric = sheet.space.matrix, sheet.space.metric
+    if metric == "precomputed":
+        rows = _sample(sheet.codes, shown, SCALED_ROWS, seed)
+        dense = isinstance(matrix, np.ndarray)
+        values = matrix[np.ix_(rows, rows)] if dense else take_rows(matrix, rows)[:, rows]
+    else:
+        size = min(max(MAP_CELLS // row_cells(matrix), SCALED_ROWS), MAP_ROWS)
+        rows = _sample(sheet.codes, shown, size, seed)
+        values = take_rows(matrix, rows)
+    named = metric if isinstance(metric, str) else None
+    return MapRows(values, sheet.codes[rows], sheet.silhouettes.value[rows], named, seed)
+
+
+def project(rows: MapRows, columns: Sequence[str]) -> Projection:
+    sample, metric = rows.values.astype(np.float64), rows.metric
     precomputed = metric == "precomputed"
-    rows = _sample(sheet.codes, shown, SCALED_ROWS if precomputed else MAP_ROWS)
-    sample: Matrix = take_rows(matrix, rows)
-    sample = (sample[:, rows] if precomputed else sample).astype(np.float64)
     if is_sparse(sample) and (precomputed or min(sample.shape) <= 2):
         sample = sample.toarray()
     if not is_sparse(sample):
@@ -47,19 +71,20 @@ def project(sheet: "Scoresheet", shown: Sequence[int], columns: Sequence[str]) -
         if precomputed:
             points, variance = _classical_scaling(sample)
         elif sample.shape[1] == 1:
-            jitter = np.random.default_rng(0).uniform(-0.2, 0.2, sample.shape) * np.ptp(sample)
+            generator = np.random.default_rng(rows.seed)
+            jitter = generator.uniform(-0.2, 0.2, sample.shape) * np.ptp(sample)
             points, variance, axes = np.hstack([sample, jitter]), 1.0, (columns[0], "Random spread")
         elif sample.shape[1] == 2 and metric != "cosine":
             points, variance, axes = sample, 1.0, (columns[0], columns[1])
         else:
-            points, variance = _principal_axes(sample, unit_rows=metric == "cosine")
-    return Projection(points, sheet.codes[rows], sheet.silhouettes.value[rows], variance, axes)
+            points, variance = _principal_axes(sample, rows.seed, unit_rows=metric == "cosine")
+    return Projection(points, rows.codes, rows.silhouettes, variance, axes)
 
 
-def _sample(codes: Integers, shown: Sequence[int], size: int) -> NDArray[Any]:
+def _sample(codes: Integers, shown: Sequence[int], size: int, seed: int) -> NDArray[Any]:
     if len(codes) <= size:
         return np.arange(len(codes))
-    generator = np.random.default_rng(0)
+    generator = np.random.default_rng(seed)
     parts = [generator.choice(len(codes), size, replace=False)]
     drawn = codes[parts[0]]
     for code in shown:
@@ -68,7 +93,7 @@ def _sample(codes: Integers, shown: Sequence[int], size: int) -> NDArray[Any]:
     return np.unique(np.concatenate(parts))
 
 
-def _principal_axes(sample: Matrix, unit_rows: bool) -> tuple[Floats, float]:
+def _principal_axes(sample: Matrix, seed: int, unit_rows: bool) -> tuple[Floats, float]:
     from sklearn.decomposition import PCA
     from sklearn.preprocessing import normalize
 
@@ -80,7 +105,7 @@ def _principal_axes(sample: Matrix, unit_rows: bool) -> tuple[Floats, float]:
     scale = abs(sample).max()
     if scale == 0:
         return np.zeros((sample.shape[0], 2)), 1.0
-    analysis = PCA(2, random_state=0)
+    analysis = PCA(2, random_state=seed)
     points = analysis.fit_transform(sample / scale) * scale
     return points, min(1.0, round(float(analysis.explained_variance_ratio_.sum()), 9))
 

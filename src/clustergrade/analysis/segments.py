@@ -1,24 +1,30 @@
 """Segments in the user's own terms: sizes, medians in the original units, what sets each apart."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+import copy
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
-import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from clustergrade.analysis.breakdowns import breakdowns
+from clustergrade.analysis.clusters import largest
+from clustergrade.analysis.privacy import LEAST_DESCRIBED
+from clustergrade.analysis.profiles import Draw, draw_rows, profiles, row_cells
 from clustergrade.analysis.profiles import Trait as Trait
-from clustergrade.analysis.profiles import profiles
-from clustergrade.inputs.blocks import dense
+from clustergrade.distances.lazy import lazy
+from clustergrade.inputs.arrays import is_dask
 from clustergrade.inputs.columns import Columns
 from clustergrade.inputs.table import Table
 
 Codes = NDArray[np.integer[Any]]
-# A breakdown into more values than a year has weeks, or by more columns than this, is not read.
-_MOST_LEVELS, _MOST_BREAKDOWNS = 60, 50
-NO_VALUE = "(missing)"
+# Medians are exact up to this many values, about a second's sorting; beyond, they are sampled.
+EXACT_CELLS = 20_000_000
+# So many values are copied in a few milliseconds, and can wait until a plot needs them sorted.
+KEPT_CELLS = 2**21
 
 
 @dataclass(frozen=True)
@@ -31,6 +37,17 @@ class Segment:
     standing: dict[str, float]  # the segment's mean less that of all rows, in standard deviations
     traits: list[Trait]
     breakdown: dict[str, dict[str, float]]  # column -> value -> share of the segment
+
+    def for_others(self) -> "Segment":
+        """Without the figures that, in a segment of very few rows, are those rows' own."""
+        if self.size >= LEAST_DESCRIBED:
+            return self
+        return replace(
+            self,
+            medians=dict.fromkeys(self.medians, math.nan),
+            traits=[trait._replace(median=math.nan) for trait in self.traits],
+            breakdown={name: {} for name in self.breakdown},
+        )
 
 
 def number_by_size(codes: Codes) -> NDArray[np.intp]:
@@ -47,6 +64,75 @@ def number_by_size(codes: Codes) -> NDArray[np.intp]:
     return numbers
 
 
+class Description:
+    """Takes what it needs of the table at once, and leaves the sorting until it is asked for.
+
+    ``codes`` and ``silhouettes`` cover the kept rows. Only the ``most`` largest segments get
+    medians and breakdowns. The medians are ``sampled`` if there are more values than ``cells``.
+    """
+
+    def __init__(
+        self,
+        table: Table,
+        columns: Columns,
+        codes: Codes,
+        silhouettes: NDArray[Any],
+        names: Sequence[Any] | None = None,
+        *,
+        most: int | None = None,
+        cells: float = EXACT_CELLS,
+        seed: int = 0,
+    ) -> None:
+        self._codes, self._silhouettes, self._names = codes, silhouettes, names
+        self._sizes = np.bincount(codes + 1)[1:]
+        self._described = largest(self._sizes.tolist(), most or len(self._sizes))
+        groups = codes
+        if len(self._described) < len(self._sizes):
+            places = np.full(len(self._sizes) + 1, -1, np.int32)
+            places[self._described] = np.arange(len(self._described))
+            groups = places[codes]
+        self._breakdowns = breakdowns(table, columns, groups, len(self._described))
+        self._draw: Draw | None = None
+        self.sampled = False
+        if columns.precomputed:
+            return
+        matrix = columns.matrix
+        self._draw = draw = draw_rows(matrix, columns.used, groups, cells, seed)
+        self.sampled = len(draw.groups) < len(groups)
+        if draw.matrix is not matrix:
+            return
+        if len(groups) * row_cells(matrix) > KEPT_CELLS:
+            self.segments, self._draw = self.segments, None
+        else:
+            own = matrix.compute() if is_dask(matrix) else copy.deepcopy(matrix)
+            self._draw = draw._replace(matrix=own)
+
+    @lazy
+    def segments(self) -> list[Segment]:
+        """A record for each code from 0 up."""
+        sizes, rows = self._sizes, len(self._codes)
+        means = np.bincount(self._codes + 1, weights=self._silhouettes)[1:] / sizes
+        found = dict(zip(self._described, profiles(self._draw), strict=True)) if self._draw else {}
+        shares = {
+            code: {name: each.shares(place) for name, each in self._breakdowns.items()}
+            for place, code in enumerate(self._described)
+        }
+        return [
+            Segment(
+                code if self._names is None else self._names[code],
+                size,
+                size / rows,
+                float(means[code]),
+                *found.get(code, ({}, {}, [])),
+                shares.get(code, {}),
+            )
+            for code, size in enumerate(sizes.tolist())
+        ]
+
+    def __getstate__(self) -> dict[str, object]:
+        return vars(self) | {"segments": self.segments, "_draw": None}
+
+
 def describe_segments(
     table: Table,
     columns: Columns,
@@ -54,62 +140,4 @@ def describe_segments(
     silhouettes: NDArray[Any],
     names: Sequence[Any] | None = None,
 ) -> list[Segment]:
-    """A record for each code from 0 up. ``codes`` and ``silhouettes`` cover the kept rows."""
-    counts = np.bincount(codes + 1)
-    sizes = counts[1:]
-    means = np.bincount(codes + 1, weights=silhouettes)[1:] / sizes
-    members = np.split(np.argsort(codes, kind="stable"), np.cumsum(counts)[:-1])[1:]
-    breakdowns = dict(_breakdowns(table, columns, codes, sizes))
-    return [
-        Segment(
-            code if names is None else names[code],
-            int(sizes[code]),
-            float(sizes[code] / len(codes)),
-            float(means[code]),
-            *profile,
-            {name: shares[code] for name, shares in breakdowns.items()},
-        )
-        for code, profile in enumerate(profiles(columns, members))
-    ]
-
-
-def _breakdowns(
-    table: Table, columns: Columns, codes: Codes, sizes: NDArray[np.intp]
-) -> Iterator[tuple[str, list[dict[str, float]]]]:
-    clustered = codes >= 0
-    rows = np.flatnonzero(columns.kept)[clustered]
-    for name in columns.descriptive[:_MOST_BREAKDOWNS]:
-        levels, values = _levels(table, name)
-        levels = levels[rows]
-        if len(values) > min(_MOST_LEVELS, len(rows) // 2 + 1):
-            continue
-        cells = codes[clustered].astype(np.int64) * len(values) + levels
-        counts = np.bincount(cells, minlength=len(sizes) * len(values)).reshape(len(sizes), -1)
-        yield name, [_shares(row, values) for row in counts]
-
-
-def _shares(counts: NDArray[np.intp], values: Sequence[str]) -> dict[str, float]:
-    order = np.argsort(-counts, kind="stable")
-    return {values[j] or NO_VALUE: float(counts[j] / counts.sum()) for j in order if counts[j]}
-
-
-def _levels(table: Table, name: str) -> tuple[NDArray[np.intp], Any]:
-    """A code for each row, and the text of each code. Dates go by their year."""
-    if table.matrix is not None:
-        j = table.names.index(name)
-        return _number_levels(dense(table.matrix[:, j : j + 1]).ravel().astype(np.float64))
-    if table.fields[name].kind == "number":
-        return _number_levels(table.fields[name].floats())
-    cells = table.fields[name].text()
-    spellings = cells.unique()
-    text = pc.utf8_trim_whitespace(spellings)
-    if table.fields[name].kind == "date":
-        text = pc.replace_substring_regex(text, r"^.*?((?:19|20)[0-9]{2}).*$", r"\1")
-    values = text.unique()
-    levels = pc.index_in(text, values).take(pc.index_in(cells, spellings))
-    return np.asarray(levels), values[: _MOST_LEVELS + 1].to_pylist()
-
-
-def _number_levels(column: NDArray[np.float64]) -> tuple[NDArray[np.intp], list[str]]:
-    levels, numbers = pd.factorize(column, use_na_sentinel=False)
-    return levels, [f"{n:.15g}" if n == n else "" for n in numbers[: _MOST_LEVELS + 1]]
+    return Description(table, columns, codes, silhouettes, names).segments

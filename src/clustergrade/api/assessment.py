@@ -2,21 +2,25 @@
 
 import inspect
 import os
+import re
 from collections.abc import Callable, Iterable, Sequence, Sized
+from pathlib import PurePath
 from typing import Any, NamedTuple, TypedDict
 
 import numpy as np
 
 from clustergrade.analysis.clusters import on_rows, summarise_clusters
 from clustergrade.analysis.findings.diagnose import diagnose
-from clustergrade.analysis.portrait import Portrait
+from clustergrade.analysis.portrait import Portrait, Subject
 from clustergrade.analysis.preparation import Preparation
 from clustergrade.analysis.search.records import Verdict
+from clustergrade.distances.workers import single_threaded_libraries
 from clustergrade.inputs.arrays import Integers
 from clustergrade.inputs.columns import Columns, choose_columns
 from clustergrade.inputs.label_source import labels_from
 from clustergrade.inputs.labels import encode_labels
 from clustergrade.inputs.table import Table, load_table
+from clustergrade.report.paths import file_name, without_folders
 from clustergrade.report.records import Intake, Report
 
 Names = str | Iterable[Any] | None
@@ -57,30 +61,36 @@ def read_labelled(
 
 
 def assess(
-    portrait: Portrait,
+    subject: Subject,
     command: str,
     metric: Metric,
     random_state: Any,
+    exact: bool,
     verdict: Verdict | None = None,
     preparation: Preparation | None = None,
 ) -> Report:
     """Score one partition with every index, and look for what is wrong with it."""
-    table, columns, sheet = portrait.table, portrait.columns, portrait.sheet
+    table, columns, sheet, names, axes = subject
     scores = sheet.scores()
     findings, standardised = diagnose(
-        sheet, names=portrait.names, column_names=portrait.axes, random_state=random_state
+        sheet, names=names, column_names=axes, random_state=random_state
     )
     if verdict not in (None, "none"):
         # The verdict rests on a stronger test of the same question.
         findings = [each for each in findings if each.kind != "no_structure"]
+    seed = int(np.random.default_rng(random_state).integers(2**31))
+    portrait = Portrait(subject, seed, exact, segmented=preparation is not None)
+    notes = [*table.notes, *columns.notes, *(preparation.notes if preparation else [])]
+    if preparation and portrait.description.sampled:
+        notes.append("Medians are of a sample of the rows; --exact (exact=True) uses all.")
     intake = Intake(
-        source=table.source,
+        source=table.source and PurePath(table.source).name,
         rows=len(sheet.codes),
         set_aside=columns.set_aside,
         used=columns.used,
         skipped=columns.skipped,
         treatments=preparation.treatments if preparation else {},
-        notes=[*table.notes, *columns.notes, *(preparation.notes if preparation else [])],
+        notes=notes,
     )
     return Report(
         command=command,
@@ -90,14 +100,14 @@ def assess(
         estimated=not sheet.silhouettes.exact,
         scores=scores,
         standardised=standardised,
-        clusters=summarise_clusters(sheet, portrait.names),
+        clusters=summarise_clusters(sheet, names),
         findings=findings,
         portrait=portrait,
     )
 
 
 def call_text(verb: Callable[..., Any], given: dict[str, Any]) -> str:
-    """The call as it would be typed, without defaults. Arrays appear by their argument's name."""
+    """The call as typed, without defaults or folders. Arrays appear by their argument's name."""
     arguments = []
     for name, parameter in inspect.signature(verb).parameters.items():
         value = given.get(name)
@@ -112,11 +122,11 @@ def call_text(verb: Callable[..., Any], given: dict[str, Any]) -> str:
 
 
 def _typed(value: Any, name: str) -> str:
-    if isinstance(value, os.PathLike):
-        return repr(os.fspath(value))
+    if isinstance(value, str | os.PathLike):
+        return repr(str(file_name(value)))
     if isinstance(value, dict):
         entries = (
-            f"{key!r}: {'...' if isinstance(each, list | tuple) else _typed(each, '...')}"
+            f"{_typed(key, repr(key))}: {'...' if isinstance(each, list | tuple) else _typed(each, '...')}"
             for key, each in value.items()
         )
         return f"{{{', '.join(entries)}}}"
@@ -125,7 +135,9 @@ def _typed(value: Any, name: str) -> str:
     if isinstance(value, np.generic):
         return repr(value.item())
     if hasattr(value, "get_params"):
-        return " ".join(repr(value).split())
-    if value is None or isinstance(value, str | int | float | range):
+        with single_threaded_libraries():  # which also holds scikit-learn at its defaults
+            text = without_folders(" ".join(repr(value).split()))
+        return re.sub(r"array\([^()]*\)", "...", text)  # starting centres may be rows of the data
+    if value is None or isinstance(value, int | float | range):
         return repr(value)
     return str(getattr(value, "__name__", name))

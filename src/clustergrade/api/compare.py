@@ -1,21 +1,25 @@
 """Which of my clusterings is best?"""
 
+import os
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any, Unpack
 
 import pandas as pd
 
-from clustergrade.analysis.portrait import Portrait
+from clustergrade.analysis.portrait import Subject
 from clustergrade.analysis.search.compare import rank
 from clustergrade.analysis.search.estimators import is_estimator
 from clustergrade.analysis.search.records import Ranking
 from clustergrade.api.assessment import Metric, Names, Reading, assess, call_text, read_labelled
+from clustergrade.api.contests import detached
 from clustergrade.api.grade import Grade
 from clustergrade.api.result import Result
 from clustergrade.distances.lazy import lazy
 from clustergrade.distances.space import Space
+from clustergrade.inputs.names import unique_names
 from clustergrade.report import frames
+from clustergrade.report.paths import file_name
 
 
 class Comparison(Result):
@@ -89,13 +93,13 @@ def compare(
     best = ranking.best.name
     sheet = ranking.sheets[best]
     labels = given[best][1] if best in given else range(len(sheet.sizes))
-    portrait = Portrait(table, columns, sheet, labels, columns.used)
-    report = assess(portrait, command, metric, random_state, ranking.verdict)
-    return Comparison(Grade(report, noise if best in given else -1), ranking, names)
+    subject = Subject(table, columns, sheet, labels, columns.used)
+    report = assess(subject, command, metric, random_state, exact, ranking.verdict)
+    return Comparison(Grade(report, noise if best in given else -1), detached(ranking), names)
 
 
 def _entries(labelings: Any) -> tuple[dict[str, Any], dict[str, Any]]:
-    """The user's names and the entries, both keyed by the name as text."""
+    """The user's names and the entries, both keyed by the name that a report shows."""
     if hasattr(labelings, "items") and not isinstance(labelings, pd.Series):
         pairs = list(labelings.items())
     elif isinstance(labelings, list | tuple) and all(isinstance(each, str) for each in labelings):
@@ -111,4 +115,8 @@ def _entries(labelings: Any) -> tuple[dict[str, Any], dict[str, Any]]:
         if str(name) in names:
             raise ValueError(f"The labeling {str(name)!r} is given twice.")
         names[str(name)] = name
-    return names, {str(name): entry for name, entry in pairs}
+    shown = unique_names(
+        file_name(name if isinstance(name, os.PathLike) else text) for text, name in names.items()
+    )
+    entries = dict(zip(shown, (entry for _, entry in pairs), strict=True))
+    return dict(zip(shown, names.values(), strict=True)), entries

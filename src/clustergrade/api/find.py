@@ -8,13 +8,15 @@ from typing import Any, NamedTuple, Unpack
 import numpy as np
 import pandas as pd
 
-from clustergrade.analysis.portrait import Portrait
+from clustergrade.analysis.portrait import Subject
 from clustergrade.analysis.preparation import Preparation, prepare
 from clustergrade.analysis.search import run
 from clustergrade.analysis.search.records import Search
 from clustergrade.api.assessment import Names, Reading, assess, call_text
+from clustergrade.api.contests import detached
 from clustergrade.api.grade import Grade
 from clustergrade.api.result import Result
+from clustergrade.api.source import Source
 from clustergrade.distances.lazy import lazy
 from clustergrade.inputs.columns import Columns, choose_columns
 from clustergrade.inputs.labels import NOISE
@@ -22,17 +24,17 @@ from clustergrade.inputs.table import Table, load_table
 from clustergrade.report import frames
 from clustergrade.report.labels_file import write_labels
 from clustergrade.report.output import Content
-from clustergrade.report.records import Report
 
 
 class _Setting(NamedTuple):
     """What every pick from one search has in common."""
 
-    table: Table
+    source: Source
     columns: Columns
     preparation: Preparation
     metric: str
     random_state: int | None
+    exact: bool
     command: str
 
 
@@ -48,13 +50,19 @@ class Recommendation(Result):
     FILES = (*Result.FILES, "labels.csv")
 
     def __init__(self, setting: _Setting, search: Search, picked: str = "") -> None:
-        table, columns, preparation, metric, random_state, command = setting
+        source, columns, preparation, metric, random_state, exact, command = setting
+        table = source.table
         names = range(len(search.sheet.sizes))
-        portrait = Portrait(table, columns, search.sheet, names, preparation.names)
+        subject = Subject(table, columns, search.sheet, names, preparation.names)
         command += picked
-        report = assess(portrait, command, metric, random_state, search.verdict, preparation)
-        super().__init__(replace(report, search=search))
-        self._setting, self._search = setting, search
+        report = assess(subject, command, metric, random_state, exact, search.verdict, preparation)
+        super().__init__(replace(report, search=detached(search)))
+        self._setting: _Setting | None = setting
+        self._search = search
+        self._winner = replace(search.winner, settings={}, codes=None)
+        self._preparation = replace(
+            preparation, values=None, _columns=replace(columns, matrix=None)
+        )
         self.verdict = search.verdict
         self.k = len(names)
         self.algorithm = search.winner.algorithm
@@ -63,13 +71,18 @@ class Recommendation(Result):
         self.preferred = dict(search.preferred)
         self.agree = search.agree
         self.grade = Grade(report)
-        self.labels = _indexed(frames.per_input_row(report, search.sheet.codes, NOISE), table)
+        self.labels = _indexed(
+            frames.per_input_row(report, search.sheet.codes, NOISE), report.portrait.index
+        )
         self.segments = frames.segments(self._report)
+
+    def __getstate__(self) -> dict[str, object]:
+        return vars(self) | {"_setting": None, "_search": self._report.search}
 
     @lazy
     def candidates(self) -> pd.DataFrame:
         """A row per candidate, best first: algorithm, k, every index, and why it lost."""
-        return frames.candidates(self._search.candidates)
+        return frames.candidates(self._report.candidates)
 
     @lazy
     def breakdown(self) -> dict[str, pd.DataFrame]:
@@ -79,32 +92,42 @@ class Recommendation(Result):
     def pick(self, k: int | None = None, algorithm: Any = None) -> "Recommendation":
         """A new result for the best candidate with this ``k``, this ``algorithm``, or both."""
         picked = f".{call_text(Recommendation.pick, locals())}"
+        if self._setting is None:
+            raise ValueError(
+                "pick needs the data, which a pickled result does not hold. Pick before pickling, "
+                "or run find again."
+            )
+        self._setting.source.check()
         search = run.pick(self._search, k=k, algorithm=algorithm)
         return Recommendation(self._setting, search, picked)
 
     def predict(self, new_rows: Any, **reading: Unpack[Reading]) -> Any:
         """The segments of new rows, which are prepared as the original rows were."""
         table = load_table(new_rows, **reading)
-        values = self._setting.preparation.apply(table)
-        return _indexed(run.predict(self._search.winner, values), table)
+        values = self._preparation.apply(table)
+        return _indexed(run.predict(self._winner, values), table.index)
 
-    def _contents(self, report: Report) -> list[Content]:
-        sheet = self._search.sheet
+    def _contents(self) -> list[Content]:
+        portrait, sheet = self._report.portrait, self._report.portrait.sheet
+        table = Table(len(portrait.kept), [], index=portrait.index)  # all that a pickle knows
+        if self._setting:
+            self._setting.source.check()
+            table = self._setting.source.table
         labels = partial(
             write_labels,
-            table=self._setting.table,
-            kept=self._setting.columns.kept,
+            table=table,
+            kept=portrait.kept,
             segment=sheet.codes,
             silhouette=sheet.silhouettes.value,
             neighbour=sheet.silhouettes.neighbour,
-            estimated=report.estimated,
+            estimated=self._report.estimated,
         )
-        return [*super()._contents(report), labels]
+        return [*super()._contents(), labels]
 
 
-def _indexed(codes: Any, table: Table) -> Any:
+def _indexed(codes: Any, index: "pd.Index[Any] | None") -> Any:
     codes = np.asarray(codes, np.int64)
-    return codes if table.index is None else pd.Series(codes, table.index, name="segment")
+    return codes if index is None else pd.Series(codes, index, name="segment")
 
 
 def find(
@@ -135,8 +158,8 @@ def find(
     (2, [3, 3])
     """
     command = f"clustergrade.{call_text(find, locals())}"
-    table = load_table(data, **reading)
-    columns = choose_columns(table, use=use, skip=skip, metric=metric, fill=not raw)
+    source = Source(data, **reading)
+    columns = choose_columns(source.table, use=use, skip=skip, metric=metric, fill=not raw)
     preparation = prepare(columns, raw=raw, metric=metric)
     search = run.search(
         preparation.values,
@@ -148,5 +171,5 @@ def find(
         random_state=random_state,
     )
     return Recommendation(
-        _Setting(table, columns, preparation, metric, random_state, command), search
+        _Setting(source, columns, preparation, metric, random_state, exact, command), search
     )

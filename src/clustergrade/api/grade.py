@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING, Any, Unpack
 
-from clustergrade.analysis.portrait import Portrait
+from clustergrade.analysis.portrait import Subject
 from clustergrade.api.assessment import Metric, Names, Reading, assess, call_text, read_labelled
 from clustergrade.api.result import Result
 from clustergrade.distances.lazy import lazy
@@ -82,5 +82,5 @@ def grade(
         data, [labels], noise, reading, use=use, skip=skip, metric=metric
     )
     sheet = Scoresheet(Space(columns.matrix, metric, **metric_params or {}), codes, exact=exact)
-    portrait = Portrait(table, columns, sheet, names, columns.used)
-    return Grade(assess(portrait, command, metric, random_state), noise)
+    subject = Subject(table, columns, sheet, names, columns.used)
+    return Grade(assess(subject, command, metric, random_state, exact), noise)

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, overload
 
 from clustergrade.analysis.findings.records import Finding
-from clustergrade.report import data, terminal
+from clustergrade.report import data, seal, terminal
 from clustergrade.report.output import Content, Location, write_outputs
 from clustergrade.report.records import Report
 
@@ -60,32 +60,34 @@ class Result:
     @overload
     def to_html(self, path: Location) -> None: ...
     def to_html(self, path: Location | None = None) -> str | None:
-        """Write the report as one page that needs no network, or without a path return it."""
+        """Write the report as one page that needs no network, or without a path return it.
+
+        Of existing files, only an unchanged report is replaced.
+        """
         from clustergrade.report.page import page
 
-        html = page(self._report)
+        html = page(self._report).encode()
         if path is None:
-            return html
-        self._write({Path(path): html.encode()})
+            return seal.sealed(html).decode()
+        write_outputs(Path(path).expanduser(), html, {}, self._report.portrait.paths)
         return None
 
     def save(self, folder: Location, *, command: str | None = None) -> list[Path]:
         """Write ``FILES`` into the folder, all or none of them, and return their paths.
 
-        ``command`` replaces the call that the report gives for reproducing it.
+        Only our own unchanged output is replaced. ``command`` replaces the call that the report
+        gives for reproducing it.
         """
-        paths = [Path(folder, name) for name in self.FILES]
-        contents = self._contents(replace(self._report, command=command or self._report.command))
-        self._write(dict(zip(paths, contents, strict=True)))
-        return paths
-
-    def _contents(self, report: Report) -> list[Content]:
         from clustergrade.report.page import page
 
-        return [page(report).encode()]
+        report = replace(self._report, command=command or self._report.command)
+        path = Path(folder, self.FILES[0]).expanduser()
+        others = dict(zip(self.FILES[1:], self._contents(), strict=True))
+        return write_outputs(path, page(report).encode(), others, report.portrait.paths)
 
-    def _write(self, files: dict[Path, Content]) -> None:
-        write_outputs(files, inputs=self._report.portrait.table.paths)
+    def _contents(self) -> list[Content]:
+        """Of the ``FILES`` after the report."""
+        return []
 
     def __repr__(self) -> str:
         return self.to_text()

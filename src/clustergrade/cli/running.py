@@ -28,7 +28,7 @@ class Verb(click.Command):
     """Remembers how it was called, and turns bad input into one message and exit status 2."""
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        ctx.meta["command"] = shlex.join(["clustergrade", str(self.name), *args])
+        ctx.meta["arguments"] = list(args)
         return super().parse_args(ctx, args)
 
     def invoke(self, ctx: click.Context) -> Any:
@@ -62,14 +62,16 @@ def answer(
     if output == "":
         raise click.UsageError("-o needs a folder. For the current one, give -o .")
     if output is not None:
-        _check_outputs([Path(output, name) for name in getattr(clustergrade, result_class).FILES])
+        _check_outputs(
+            [Path(output, name).expanduser() for name in getattr(clustergrade, result_class).FILES]
+        )
     written = []
     # Whatever a library prints must not end up in the middle of the JSON.
     with redirect_stdout(sys.stderr), _placed(threads, scheduler, device):
         result = getattr(clustergrade, verb)(*arguments, **keywords)
         if output is not None:
             with _tidy_interrupt():
-                written = result.save(output, command=click.get_current_context().meta["command"])
+                written = result.save(output, command=_command())
     if as_json:
         click.echo(json.dumps(result.to_dict(), indent=2, allow_nan=False))
     else:
@@ -79,6 +81,26 @@ def answer(
         from clustergrade.report.text import visible
 
         click.echo(f"Wrote {listing([visible(path) for path in written])}.", err=True)
+
+
+def _command() -> str:
+    """The command as it was typed, without the folders and the address that it names."""
+    from clustergrade.report.paths import file_name
+
+    context = click.get_current_context()
+    given = context.params
+    files = filter(None, [given.get("file"), *given.get("labels", ())])
+    shown = {each: file_name(each) for each in files} | {given["scheduler"]: "ADDRESS"}
+    if Path(given["output"]).name not in ("", given["output"]):
+        shown[given["output"]] = "DIR"
+
+    def word(argument: str) -> str:
+        # A value may be joined to its option: --output=DIR, -oDIR.
+        value = argument if argument in shown else re.sub(r"^(--\w+=|-o)", "", argument)
+        return argument.removesuffix(value) + str(shown.get(value, value))
+
+    words = map(word, context.meta["arguments"])
+    return shlex.join(["clustergrade", str(context.command.name), *words])
 
 
 def _noise_label(text: str) -> str | int | None:
@@ -93,7 +115,8 @@ def _check_outputs(paths: list[Path]) -> None:
     from clustergrade.report.output import check_outputs
 
     given = click.get_current_context().params
-    sources = [given.get("file"), *given.get("labels", ())]
+    labels = given.get("labels", ())
+    sources = [given.get("file"), *labels, *(each.rpartition(":")[0] for each in labels)]
     check_outputs(paths, [Path(each) for each in sources if each and os.path.isfile(each)])  # noqa: PTH113
 
 

@@ -30,7 +30,7 @@ def clusters(report: Report) -> pd.DataFrame:
 
 def per_input_row(report: Report, values: NDArray[Any], fill: Any) -> NDArray[Any]:
     """A copy of values for the scored rows, with ``fill`` at the rows that were set aside."""
-    kept = report.portrait.columns.kept
+    kept = report.portrait.kept
     whole = np.full(len(kept), fill, np.result_type(values, fill))
     whole[kept] = values
     return whole
@@ -49,7 +49,7 @@ def points(report: Report, noise: Any) -> pd.DataFrame:
         "a": per_input_row(report, rows.own, np.nan),
         "b": per_input_row(report, rows.other, np.nan),
     }
-    frame = pd.DataFrame(columns, index=report.portrait.table.index, copy=False)
+    frame = pd.DataFrame(columns, index=report.portrait.index, copy=False)
     return frame.assign(estimated=True) if report.estimated else frame
 
 
@@ -79,7 +79,7 @@ def candidates(tried: "Sequence[Candidate]") -> pd.DataFrame:
 
 def segments(report: Report) -> pd.DataFrame:
     assert report.search
-    described = report.portrait.segments
+    described = report.portrait.description.segments
     index = _index(report.portrait.names, "segment")
     frame = clusters(report).filter(["size", "share", "silhouette", "estimated"]).set_axis(index)
     frame["stability"] = report.search.stability
@@ -89,7 +89,7 @@ def segments(report: Report) -> pd.DataFrame:
 
 
 def breakdowns(report: Report) -> dict[str, pd.DataFrame]:
-    described = report.portrait.segments
+    described = report.portrait.description.segments
     index = _index(report.portrait.names, "segment")
     return {
         column: pd.DataFrame([each.breakdown.get(column, {}) for each in described], index).fillna(

@@ -1,5 +1,6 @@
 """The tables that the terminal and the page share, as rows of finished text."""
 
+import math
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -84,7 +85,8 @@ def shown_codes(report: Report, limit: int | None) -> list[int]:
 
 def traits(segment: "Segment", limit: int | None = None) -> str:
     said = [
-        f"{trait.direction} {shorten(trait.column, NAME_WIDTH)} ({quantity(trait.median)})"
+        f"{trait.direction} {shorten(trait.column, NAME_WIDTH)}"
+        + f" ({quantity(trait.median)})" * (not math.isnan(trait.median))
         for trait in segment.traits[:limit]
     ]
     return ", ".join(said) or "near the average"

@@ -19,8 +19,9 @@ _FORMULA = r"^\s*[=+\-@]"
 _HARMLESS = (
     r"^\s*(-*|[+-] ?\p{Sc}?[0-9.,'’ \x{a0}\x{202f}]+([eE][+-]?[0-9]+)? ?[%\p{Sc}]?|-inf)\s*$"
 )
-# Where a spreadsheet splits at semicolons or tabs instead, a new cell starts after each.
-_INNER_FORMULA = r"([;\t] *)(=|[+\-@][A-Za-z]+[(|])"
+# Where a spreadsheet splits at semicolons or tabs instead, our quotes do not hold: a new cell
+# starts after each and after a line break, and quotes at its start are dropped.
+_INNER_FORMULA = r'([;\t\r\n][\s"]*)([=+\-@])'
 # The values of a wider array are embeddings, which nobody reads in a spreadsheet.
 _MOST_ARRAY_COLUMNS = 100
 _BATCH_CELLS = 1_000_000
@@ -64,7 +65,7 @@ def _input_columns(table: Table) -> tuple[list[str], list[Any]]:
         for level, name in enumerate(table.index.names):
             names.append("" if name is None else str(name))
             columns.append(as_text(pd.Series(table.index.get_level_values(level))))
-    elif table.matrix is not None:
+    elif not table.fields:
         names, columns = ["row"], [np.arange(table.rows)]
     if table.matrix is None:
         names += table.header or table.names

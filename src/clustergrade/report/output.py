@@ -1,25 +1,35 @@
-"""Writes several files so that all of them change or none does, and never an input."""
+"""Writes a report and the files beside it: all or none, and over nothing but our own output."""
 
 import os
 import shutil
 import uuid
-from collections.abc import Callable, Iterable, Mapping
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
+
+from clustergrade.inputs.phrases import listing
+from clustergrade.report import seal
 
 Content = bytes | Callable[[BinaryIO], object]
 Location = str | os.PathLike[str]
 
 
-def check_outputs(paths: Iterable[Location], inputs: Iterable[Location] = ()) -> None:
-    """Refuse, before any long work, what could not or must not be written."""
-    sources = [Path(source) for source in inputs]
-    for path in map(Path, paths):
-        try:
+def check_outputs(paths: Sequence[Path], inputs: Iterable[Path] = ()) -> None:
+    """Refuse, before any long work, what could not or must not be written. The page is first."""
+    sources, foreign = list(inputs), []
+    for path in paths:
+        with _writing(path):
             _check(path, sources)
-        except OSError as error:
-            raise ValueError(f"Cannot write {path}: {error.strerror}.") from error
+            # Nothing is lost with an empty file, such as tempfile makes.
+            if path.exists() and path.stat().st_size and not seal.is_ours(path, paths[0]):
+                foreign.append(path)
+    if foreign:
+        it = "it" if len(foreign) == 1 else "them"
+        raise ValueError(
+            f"{listing(foreign)} would be overwritten, but clustergrade has no record of writing "
+            f"what is in {it} now. Move or delete {it}, or write to another place."
+        )
 
 
 def _check(path: Path, sources: list[Path]) -> None:
@@ -37,26 +47,42 @@ def _check(path: Path, sources: list[Path]) -> None:
         raise ValueError(f"Cannot write {path}: it is not an ordinary file.")
 
 
-def write_outputs(files: Mapping[Path, Content], inputs: Iterable[Location] = ()) -> None:
-    """Each file is written beside its place, and all are moved in once the last is on disk."""
-    check_outputs(files, inputs)
-    drafts: dict[Path, Path] = {}
+def write_outputs(
+    page: Path, html: bytes, others: Mapping[str, Content], inputs: Sequence[Path] = ()
+) -> list[Path]:
+    """Write the page, and in its folder the ``others`` by name. Returns all their paths.
+
+    Each file is written beside its place, and all are moved in once the last is on disk.
+    """
+    paths = [page, *(page.parent / name for name in others)]
+    check_outputs(paths, inputs)
+    drafts = {path: _beside(path) for path in paths}
     try:
-        for path, content in files.items():
-            target = Path(path).resolve()
-            drafts[target] = target.with_name(f".{uuid.uuid4().hex}.part")
-            _write(drafts[target], content, target)
-        try:
-            _move_in(drafts)
-        except KeyboardInterrupt:  # the moves take an instant; stopping halfway would mix two runs
-            _move_in(drafts)
-            raise
+        # Files of an earlier run that this one leaves in place are still ours.
+        checksums = seal.recorded(page)
+        for path in paths[1:]:
+            with _writing(path):
+                _write(drafts[path], others[path.name], path)
+                checksums[path.name] = seal.checksum(drafts[path])
+        with _writing(page):
+            _write(drafts[page], seal.sealed(html, checksums), page)
+        check_outputs(paths, inputs)  # a large file takes long enough for others to write too
+        _move_in(drafts)
+    finally:
+        _remove(drafts.values())
+    return paths
+
+
+@contextmanager
+def _writing(path: Path) -> Iterator[None]:
+    try:
+        yield
     except OSError as error:
         raise ValueError(f"Cannot write {path}: {error.strerror or error}.") from error
-    finally:
-        for draft in drafts.values():
-            with suppress(OSError):
-                draft.unlink()
+
+
+def _beside(path: Path) -> Path:
+    return path.resolve().with_name(f".{uuid.uuid4().hex}.part")
 
 
 def _write(draft: Path, content: Content, target: Path) -> None:
@@ -73,6 +99,26 @@ def _write(draft: Path, content: Content, target: Path) -> None:
 
 
 def _move_in(drafts: dict[Path, Path]) -> None:
-    for target, draft in drafts.items():
-        if draft.exists():
-            draft.replace(target)
+    """If a move fails, as over a file that is open in Excel, the earlier ones are undone."""
+    # Once the last file is in, there is nothing to undo; so it needs no copy.
+    copies = {path: _beside(path) for path in list(drafts)[:-1] if path.exists()}
+    try:
+        for path, draft in drafts.items():
+            with _writing(path):
+                if path in copies:
+                    shutil.copy2(path, copies[path])
+                draft.replace(path.resolve())
+    finally:
+        moved = [path for path, draft in drafts.items() if not draft.exists()]
+        for path in moved if len(moved) < len(drafts) else ():
+            if path in copies:
+                copies[path].replace(path.resolve())
+            else:
+                path.resolve().unlink()
+        _remove(copies.values())
+
+
+def _remove(paths: Iterable[Path]) -> None:
+    for path in paths:
+        with suppress(OSError):
+            path.unlink()

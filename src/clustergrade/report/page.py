@@ -7,7 +7,6 @@ import threading
 import warnings
 from collections.abc import Iterable
 from functools import cache
-from pathlib import PurePath
 from typing import NamedTuple
 
 import jinja2
@@ -16,14 +15,13 @@ from markupsafe import Markup
 from matplotlib.figure import Figure
 
 from clustergrade import __version__
+from clustergrade.analysis.portrait import MAX_LISTED
 from clustergrade.report import grids, wording
 from clustergrade.report.plots.catalogue import Plot, catalogue
 from clustergrade.report.plots.style import WIDTH_INCHES
 from clustergrade.report.records import Report
 from clustergrade.report.text import visible
 
-# Longer tables are not read, only scrolled past. to_dict() has every row.
-MAX_ROWS = 200
 MAX_PROFILE_COLUMNS = 30
 BEST_CANDIDATES = 6
 # Up to this many clusters fit across a printed page as the columns of a table.
@@ -60,24 +58,25 @@ def fragment(report: Report) -> str:
 
 
 def _render(template: str, report: Report, plots: Iterable[Plot]) -> str:
-    codes = grids.shown_codes(report, MAX_ROWS)
+    codes = grids.shown_codes(report, MAX_LISTED)
     across = len(codes) <= MAX_ACROSS
     most = MAX_PROFILE_COLUMNS if across else MAX_COLUMNS_ACROSS
     tried = report.candidates
     best = grids.best(report.search, BEST_CANDIDATES) if report.search else tried
     rest = [each for each in tried if each not in best]
+    of = " of a sample of the rows" * report.portrait.description.sampled
     profiles = {
-        "Medians, in the original units": grids.medians(report, codes, most),
+        f"Medians{of}, in the original units": grids.medians(report, codes, most),
         f"Other columns, as a share of each {report.noun}": grids.breakdown(report, codes, most),
     }
     context = {
         "report": report,
         "version": __version__,
-        "source": PurePath(report.intake.source or "").name,
+        "source": report.intake.source,
         "verdict": wording.verdict(report),
         "wording": wording,
         "scores": grids.scores(report),
-        "clusters": grids.clusters(report, MAX_ROWS),
+        "clusters": grids.clusters(report, MAX_LISTED),
         "profiles": {
             title: grids.transposed(grid, "Column") if across else grid
             for title, grid in profiles.items()
@@ -87,7 +86,7 @@ def _render(template: str, report: Report, plots: Iterable[Plot]) -> str:
         "best": best and grids.candidates(best, reasons=True),
         "rest": rest and grids.candidates(rest, reasons=True),
         "agreement": report.ranking and grids.agreement(report.ranking),
-        "treatments": grids.treatments(report.intake, MAX_ROWS),
+        "treatments": grids.treatments(report.intake, MAX_LISTED),
     }
     return _environment().get_template(template).render(context)
 

@@ -12,7 +12,10 @@ if TYPE_CHECKING:
 
 
 class Intake(NamedTuple):
-    """What was read and what was done to it. ``rows`` counts those that were scored."""
+    """What was read and what was done to it. ``source`` is a file's name, without its folder.
+
+    ``rows`` counts those that were scored.
+    """
 
     source: str | None
     rows: int

@@ -173,7 +173,7 @@ def columns(report: Report, limit: int | None) -> list[str]:
         return listing([shorten(name, NAME_WIDTH) for name in columns], limit)
 
     intake = report.intake
-    if not (intake.skipped or report.portrait.columns.named):
+    if not (intake.skipped or report.portrait.named):
         return [f"Used all {count(len(intake.used), 'column')}."]
     said = [f"Used {count(len(intake.used), 'column')}: {names(intake.used)}."]
     reasons = [

@@ -171,6 +171,7 @@ def profiles(report: Report, ax: Axes) -> None:
     bar.set_label("SDs from the mean", fontsize=FONT_POINTS - 0.5)
     bar.ax.tick_params(labelsize=FONT_POINTS - 1)
     heading = "Medians, shaded by standing" if texts else "Standing in each column"
+    heading += ", in a sample" * report.portrait.description.sampled
     if len(shown) < len(report.clusters):
         heading += f"\n{len(shown)} of {len(report.clusters):,} {report.noun}s shown"
     style.title(ax, heading)
