@@ -49,12 +49,13 @@ class Portrait:
     With ``segmented``, the medians are part of the answer, and so every cluster gets them.
     """
 
-    def __init__(self, subject: Subject, seed: int, exact: bool, segmented: bool) -> None:
+    def __init__(self, subject: Subject, segmented: bool) -> None:
         table, columns, sheet, self.names, self.axes = subject
         self.kept, self.named, self.paths = columns.kept, columns.named, list(table.paths)
         self.index = None if table.index is None else table.index.copy(deep=True)
         self.sheet = ByRow(sheet.codes, sheet.sizes, sheet.silhouettes)
         self.shown = clusters.largest(sheet.sizes.tolist(), MAX_SHOWN)
+        seed = sheet.seed or 0
         self._map_rows = map_rows(sheet, self.shown, seed)
         self.description = Description(
             table,
@@ -63,7 +64,7 @@ class Portrait:
             sheet.silhouettes.value,
             self.names,
             most=None if segmented else MAX_LISTED,
-            cells=math.inf if exact else EXACT_CELLS if segmented else KEPT_CELLS,
+            cells=math.inf if sheet.exact else EXACT_CELLS if segmented else KEPT_CELLS,
             seed=seed,
         )
 

@@ -14,7 +14,7 @@ _PERSON = (
     "customer|client|user|member|patient|person|passenger|student|pupil|employee|staff|owner|"
     "manager|rep|representative|agent|advis[eo]r|sales(?:person|man|woman)|seller|buyer|doctor|"
     "physician|nurse|teacher|driver|author|assignee|contact|holder|supervisor|interviewer|"
-    "cashier|operator|technician|consultant|(?:ed|sold) by|assigned to|kunde|berater"
+    "cashier|operator|technician|consultant|(?:\\w+ed|sold) by|assigned to|kunde|berater"
 )
 _DETAIL = (
     "e ?mail|(?:tele)?phone|telefon|tel|mobile|cell ?phone|fax|address|adresse|street|login|"

@@ -56,7 +56,9 @@ def read_labelled(
     table = load_table(data, text_columns=named, **reading)
     encoded = [encode_labels(labels_from(table, spec), noise, allow_missing=True) for spec in specs]
     unlabelled = np.logical_or.reduce([each.missing for each in encoded]) if encoded else None
-    columns = choose_columns(table, label_columns=specs, unlabelled=unlabelled, **choice)
+    columns = choose_columns(
+        table, label_columns=[*specs, *encoded], unlabelled=unlabelled, **choice
+    )
     return Labelled(table, columns, [on_rows(each, columns.kept) for each in encoded])
 
 
@@ -65,7 +67,6 @@ def assess(
     command: str,
     metric: Metric,
     random_state: Any,
-    exact: bool,
     verdict: Verdict | None = None,
     preparation: Preparation | None = None,
 ) -> Report:
@@ -78,8 +79,7 @@ def assess(
     if verdict not in (None, "none"):
         # The verdict rests on a stronger test of the same question.
         findings = [each for each in findings if each.kind != "no_structure"]
-    seed = int(np.random.default_rng(random_state).integers(2**31))
-    portrait = Portrait(subject, seed, exact, segmented=preparation is not None)
+    portrait = Portrait(subject, segmented=preparation is not None)
     notes = [*table.notes, *columns.notes, *(preparation.notes if preparation else [])]
     if preparation and portrait.description.sampled:
         notes.append("Medians are of a sample of the rows; --exact (exact=True) uses all.")
@@ -126,7 +126,8 @@ def _typed(value: Any, name: str) -> str:
         return repr(str(file_name(value)))
     if isinstance(value, dict):
         entries = (
-            f"{_typed(key, repr(key))}: {'...' if isinstance(each, list | tuple) else _typed(each, '...')}"
+            _typed(key, repr(key))
+            + f": {'...' if isinstance(each, list | tuple) else _typed(each, '...')}"
             for key, each in value.items()
         )
         return f"{{{', '.join(entries)}}}"

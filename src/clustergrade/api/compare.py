@@ -94,7 +94,7 @@ def compare(
     sheet = ranking.sheets[best]
     labels = given[best][1] if best in given else range(len(sheet.sizes))
     subject = Subject(table, columns, sheet, labels, columns.used)
-    report = assess(subject, command, metric, random_state, exact, ranking.verdict)
+    report = assess(subject, command, metric, random_state, ranking.verdict)
     return Comparison(Grade(report, noise if best in given else -1), detached(ranking), names)
 
 

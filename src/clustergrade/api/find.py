@@ -34,7 +34,6 @@ class _Setting(NamedTuple):
     preparation: Preparation
     metric: str
     random_state: int | None
-    exact: bool
     command: str
 
 
@@ -50,12 +49,12 @@ class Recommendation(Result):
     FILES = (*Result.FILES, "labels.csv")
 
     def __init__(self, setting: _Setting, search: Search, picked: str = "") -> None:
-        source, columns, preparation, metric, random_state, exact, command = setting
+        source, columns, preparation, metric, random_state, command = setting
         table = source.table
         names = range(len(search.sheet.sizes))
         subject = Subject(table, columns, search.sheet, names, preparation.names)
         command += picked
-        report = assess(subject, command, metric, random_state, exact, search.verdict, preparation)
+        report = assess(subject, command, metric, random_state, search.verdict, preparation)
         super().__init__(replace(report, search=detached(search)))
         self._setting: _Setting | None = setting
         self._search = search
@@ -71,9 +70,8 @@ class Recommendation(Result):
         self.preferred = dict(search.preferred)
         self.agree = search.agree
         self.grade = Grade(report)
-        self.labels = _indexed(
-            frames.per_input_row(report, search.sheet.codes, NOISE), report.portrait.index
-        )
+        index = None if table.source else report.portrait.index
+        self.labels = _indexed(frames.per_input_row(report, search.sheet.codes, NOISE), index)
         self.segments = frames.segments(self._report)
 
     def __getstate__(self) -> dict[str, object]:
@@ -105,7 +103,7 @@ class Recommendation(Result):
         """The segments of new rows, which are prepared as the original rows were."""
         table = load_table(new_rows, **reading)
         values = self._preparation.apply(table)
-        return _indexed(run.predict(self._winner, values), table.index)
+        return _indexed(run.predict(self._winner, values), None if table.source else table.index)
 
     def _contents(self) -> list[Content]:
         portrait, sheet = self._report.portrait, self._report.portrait.sheet
@@ -171,5 +169,5 @@ def find(
         random_state=random_state,
     )
     return Recommendation(
-        _Setting(source, columns, preparation, metric, random_state, exact, command), search
+        _Setting(source, columns, preparation, metric, random_state, command), search
     )

@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING, Any, Unpack
 
 from clustergrade.analysis.portrait import Subject
+from clustergrade.analysis.seed import check_seed
 from clustergrade.api.assessment import Metric, Names, Reading, assess, call_text, read_labelled
 from clustergrade.api.result import Result
 from clustergrade.distances.lazy import lazy
@@ -81,6 +82,7 @@ def grade(
     table, columns, [(codes, names)] = read_labelled(
         data, [labels], noise, reading, use=use, skip=skip, metric=metric
     )
-    sheet = Scoresheet(Space(columns.matrix, metric, **metric_params or {}), codes, exact=exact)
+    space = Space(columns.matrix, metric, **metric_params or {})
+    sheet = Scoresheet(space, codes, exact, check_seed(random_state))
     subject = Subject(table, columns, sheet, names, columns.used)
-    return Grade(assess(subject, command, metric, random_state, exact), noise)
+    return Grade(assess(subject, command, metric, random_state), noise)

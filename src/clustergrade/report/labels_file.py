@@ -68,8 +68,8 @@ def _input_columns(table: Table) -> tuple[list[str], list[Any]]:
     elif not table.fields:
         names, columns = ["row"], [np.arange(table.rows)]
     if table.matrix is None:
-        names += table.header or table.names
-        columns += [column.text() for column in table.fields.values()]
+        written, cells = table.as_written()
+        names, columns = names + written, columns + cells
     elif len(table.names) <= _MOST_ARRAY_COLUMNS and not is_sparse(table.matrix):
         names += table.names
         columns += [table.matrix[:, j] for j in range(len(table.names))]
