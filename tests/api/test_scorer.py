@@ -109,3 +109,33 @@ def test_mistakes_are_errors_not_bad_scores():
         cg.scorer("davies_bouldin", metric="cosine")
     with pytest.raises(ValueError, match="row 1, column 0"):
         cg.scorer()(kmeans().fit(X), [[0, 0], [np.nan, 1], [9, 0]])
+
+
+@pytest.mark.parametrize(
+    ("estimator", "metric"),
+    [
+        (DBSCAN(0.01, metric="cosine"), {"metric": "cosine"}),
+        (DBSCAN(2, metric="minkowski", p=3), {"metric": "minkowski", "p": 3}),
+        (AgglomerativeClustering(3, metric="l1", linkage="average"), {"metric": "manhattan"}),
+    ],
+)
+def test_follows_the_estimators_metric_unless_told_otherwise(estimator, metric):
+    labels = estimator.fit_predict(X)
+    assert cg.scorer()(estimator, X) == pytest.approx(cg.silhouette_score(X, labels, **metric))
+    told = cg.scorer(metric="euclidean")(estimator, X)
+    assert told == pytest.approx(cg.silhouette_score(X, labels))
+
+
+@pytest.mark.parametrize("several", [False, True])
+@pytest.mark.parametrize(
+    ("metric", "name", "data", "cause"),
+    [
+        ("cosine", "davies_bouldin", X, "Euclidean metric only"),
+        ("precomputed", "silhouette", cdist(X, X), "score on all rows"),
+    ],
+)
+def test_a_refusal_stops_the_search(metric, name, data, cause, several):
+    scoring = {"it": cg.scorer(name)} if several else cg.scorer(name)
+    search = GridSearchCV(DBSCAN(metric=metric), {"eps": [0.01, 2]}, scoring=scoring, refit=False)
+    with pytest.raises(ValueError, match=cause):
+        search.fit(data)

@@ -1,17 +1,20 @@
 """An index as a scorer for scikit-learn's model selection."""
 
+import sys
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
+from clustergrade.analysis.noise import choosing_score
 from clustergrade.distances import metrics
 from clustergrade.distances.points import take_rows
 from clustergrade.distances.space import Space
 from clustergrade.distances.workers import single_threaded_libraries
-from clustergrade.indices.partition import partition
 from clustergrade.indices.registry import INDICES
-from clustergrade.inputs.arrays import as_matrix
+from clustergrade.indices.scoresheet import Scoresheet
+from clustergrade.inputs.arrays import Matrix, as_matrix
 from clustergrade.inputs.labels import NOISE, encode_labels
 
 
@@ -20,7 +23,8 @@ def scorer(name: str = "silhouette", *, metric: Any = None, **kwds: Any) -> "Sco
 
     Davies-Bouldin and inertia are negated. A pipeline is scored on what its last step sees. A
     fit with no score, such as one cluster or all noise, gets the worst value of the index.
-    ``metric`` is Euclidean unless the estimator's is ``"precomputed"``; ``kwds`` go to it.
+    Noise is charged for as under ``by=``. ``metric`` is the estimator's own unless it is given;
+    ``kwds`` go to it. What cannot be scored under it stops the search with a ValueError.
 
     >>> from sklearn.cluster import DBSCAN
     >>> from sklearn.model_selection import GridSearchCV
@@ -47,22 +51,55 @@ class Scorer:
     options: dict[str, Any]
 
     def __call__(self, estimator: Any, X: Any, y: Any = None) -> float:
-        index = INDICES[self.name]
-        estimator, X = _last_step(estimator, X)
-        metric = self.metric or "euclidean"
-        if getattr(estimator, "metric", None) == "precomputed":
-            metric = "precomputed"
-            if index.euclidean_only:
-                raise ValueError(f"{index.title} needs the rows, not precomputed distances.")
-        elif str(getattr(estimator, "affinity", "")).startswith("precomputed"):
-            raise ValueError("The estimator takes similarities, and the indices need distances.")
+        try:
+            return self._score(*_last_step(estimator, X))
+        except ValueError as refusal:
+            if not sys._getframe(1).f_globals.get("__name__", "").startswith("sklearn."):
+                raise
+            # A search turns what a scorer raises into NaN, and then picks its first candidate.
+            # A result that is no number makes it stop with a ValueError that quotes this one.
+            return refusal  # type: ignore[return-value]
+
+    def _score(self, estimator: Any, X: Any) -> float:
+        index, (metric, options) = INDICES[self.name], _metric_of(estimator)
+        if metric == "precomputed":
+            _check_whole(as_matrix(X))
+        elif self.metric is not None:
+            metric, options = self.metric, self.options
+        else:
+            options |= self.options
+        if index.euclidean_only and metrics.canonical(metric, options) != ("euclidean", {}):
+            raise ValueError(
+                f"{index.title} is defined for the Euclidean metric only, and the estimator's "
+                f"is {metric!r}. Score with the silhouette or Dunn."
+            )
         # Bad data is an error. Only a labeling without a score is the fit's own fault.
-        space = Space(X, metric, **self.options)
+        space = Space(X, metric, **options)
         codes = encode_labels(_labels(estimator, X)).codes
         try:
-            return index.direction * index.compute(partition(space, codes))
+            value = choosing_score(Scoresheet(space, codes, exact=True), self.name).value
         except ValueError:
-            return index.direction * index.worst
+            value = None
+        return index.direction * (index.worst if value is None else value)
+
+
+def _metric_of(estimator: object) -> tuple[str | Callable[..., float], dict[str, object]]:
+    affinity = getattr(estimator, "affinity", None)
+    if str(affinity).startswith("precomputed"):
+        raise ValueError("The estimator takes similarities, and the indices need distances.")
+    metric = getattr(estimator, "metric", None) or (
+        "cosine" if affinity == "cosine" else "euclidean"
+    )
+    power = {"p": getattr(estimator, "p", None)} if metric == "minkowski" else {}
+    return metric, power | (getattr(estimator, "metric_params", None) or {})
+
+
+def _check_whole(distances: Matrix) -> None:
+    if distances.shape[0] != distances.shape[1]:
+        raise ValueError(
+            "A fold of precomputed distances lacks those among its own rows. Fit and score on "
+            "all rows: cv=[(range(n), range(n))]."
+        )
 
 
 def _last_step(estimator: Any, X: Any) -> tuple[Any, Any]:

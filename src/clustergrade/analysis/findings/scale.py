@@ -80,7 +80,7 @@ def _loud_columns(block: Doubles, codes: Any) -> tuple[list[int], float, float]:
 
 def _standardised_scores(case: Case) -> tuple[dict[str, Score], int]:
     sheet, space = case.sheet, case.sheet.space
-    most = MOST_STANDARDISED // space.points.columns
+    most = space.rows if sheet.exact else MOST_STANDARDISED // space.points.columns
     rows = np.arange(min(space.rows, most))
     if space.rows > most:
         rows = np.sort(case.random.choice(space.rows, min(most, ALWAYS_EXACT_ROWS), replace=False))
@@ -88,9 +88,7 @@ def _standardised_scores(case: Case) -> tuple[dict[str, Score], int]:
     spread = block.std(axis=0)
     block /= np.where(spread > 0, spread, 1)
     try:
-        again = Scoresheet(
-            Space(block, space.kind), sheet.codes[rows], sheet.groups.budget == np.inf
-        )
+        again = Scoresheet(Space(block, space.kind), sheet.codes[rows], sheet.exact, sheet.seed)
     except ValueError as error:
         return dict.fromkeys(sheet.scores(), Score(None, reason=str(error))), len(rows)
     if len(rows) == space.rows:

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import cache, partial
 from itertools import combinations
 from typing import Any
 
@@ -9,6 +10,7 @@ import numpy as np
 from sklearn.metrics import adjusted_rand_score
 
 from clustergrade.analysis.layout import laid_out
+from clustergrade.analysis.noise import choosing_score
 from clustergrade.analysis.search import options, rule
 from clustergrade.analysis.search.bench import MOST_CLUSTERS, Bench
 from clustergrade.analysis.search.estimators import fit_labels, is_estimator
@@ -51,7 +53,7 @@ def rank(
     for each in given.values():
         try:
             if each.codes is not None:
-                sheets[each.name] = Scoresheet(space, each.codes, exact)
+                sheets[each.name] = Scoresheet(space, each.codes, exact, seed)
                 continue
         except ValueError as error:
             each = replace(each, reason=str(error))
@@ -135,7 +137,7 @@ def _contenders(bench: Bench, rows: Codes, sheets: dict[str, Scoresheet]) -> lis
                 float(sheet.sizes.sum() / sheet.space.rows),
                 handful,
                 Tier.SCORED,
-                sheet.score,
+                cache(partial(choosing_score, sheet)),
             )
         )
     return contenders
@@ -147,6 +149,7 @@ def _agreement(candidates: list[Candidate]) -> Doubles:
     labelled = [(at, each.codes) for at, each in enumerate(candidates) if each.codes is not None]
     for at, _ in labelled:
         table[at, at] = 1.0
-    for (i, first), (j, second) in combinations(labelled, 2):
-        table[i, j] = table[j, i] = adjusted_rand_score(first, second)
+    with single_threaded_libraries():
+        for (i, first), (j, second) in combinations(labelled, 2):
+            table[i, j] = table[j, i] = adjusted_rand_score(first, second)
     return table

@@ -5,6 +5,7 @@ from numbers import Integral
 from typing import Any
 
 from sklearn.base import clone
+from sklearn.pipeline import Pipeline
 
 from clustergrade.analysis.search.records import Codes
 from clustergrade.inputs.labels import encode_labels
@@ -42,14 +43,20 @@ def fit_labels(estimator: Any, rows: Any, seed: int) -> tuple[Any, Codes, list[A
 
 def count_parameter(estimator: Any) -> str | None:
     """The parameter that sets how many clusters the estimator makes, if it has one."""
+    if isinstance(estimator, Pipeline):
+        # Only the last step clusters: an earlier one's n_components is a number of axes.
+        step, last = estimator.steps[-1]
+        inner = count_parameter(last)
+        return inner and f"{step}__{inner}"
     parameters = _parameters(estimator)
     name = next((name for name in COUNT_PARAMETERS if name in parameters), None)
     return name if name and isinstance(parameters[name], Integral) else None
 
 
 def has_default_count(estimator: Any, name: str) -> bool:
-    declared = signature(type(estimator)).parameters.get(name)
-    return declared is not None and declared.default == _parameters(estimator)[name]
+    parameters, (step, _, own_name) = _parameters(estimator), name.rpartition("__")
+    declared = signature(type(parameters.get(step, estimator))).parameters.get(own_name)
+    return declared is not None and declared.default == parameters[name]
 
 
 def with_count(estimator: Any, name: str, k: int) -> Any:

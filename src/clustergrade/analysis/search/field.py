@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from clustergrade.analysis.noise import COUNTS_NOISE, choosing_score
 from clustergrade.analysis.search.bench import Bench
 from clustergrade.analysis.search.fits import Fit, size_order
 from clustergrade.analysis.search.records import Codes
@@ -21,10 +22,10 @@ class Field:
     """Partitions that recur are extended and scored once."""
 
     def __init__(self, space: Space, bench: Bench, exact: bool) -> None:
-        self.space, self.bench, self.sample, self._exact = space, bench, bench.sample, exact
+        self.space, self.bench, self.sample, self.exact = space, bench, bench.sample, exact
         self._labels: dict[Fit, Codes] = {}
         self._extended: dict[Any, tuple[Codes, NDArray[np.int32]]] = {}
-        self._scores: dict[tuple[Any, bool, str], Score] = {}
+        self._scores: dict[tuple[Any, bool, bool, str], Score] = {}
         self._latest: tuple[Any, Scoresheet] | None = None
 
     def labels(self, fit: Fit) -> Codes:
@@ -50,17 +51,20 @@ class Field:
         key, latest = self._key(fit), self._latest
         if latest is None or latest[0] != key:
             codes = self.codes(fit).astype(np.int32)
-            self._latest = latest = key, Scoresheet(self.space, codes, self._exact)
+            self._latest = latest = key, Scoresheet(self.space, codes, self.exact, self.sample.seed)
         return latest[1]
 
-    def score(self, fit: Fit, index: str, sampled: bool = False) -> Score:
-        """With ``sampled``, on the sample's rows: good for sorting, and never shown."""
-        sampled = sampled and not self.sample.complete
-        key = self._key(fit), sampled, index
+    def score(self, fit: Fit, index: str, sampled: bool = False, choosing: bool = False) -> Score:
+        """``sampled`` takes the sample's rows, and ``choosing`` charges for noise. Both are for
+        sorting, and never shown.
+        """
+        sampled = sampled and not (self.sample.complete or self.exact)
+        choosing = choosing and index not in COUNTS_NOISE and self.codes(fit).min() == NOISE
+        key = self._key(fit), sampled, choosing, index
         if key not in self._scores:
             try:
                 sheet = Scoresheet(self._part, self.labels(fit)) if sampled else self.sheet(fit)
-                self._scores[key] = sheet.score(index)
+                self._scores[key] = choosing_score(sheet, index) if choosing else sheet.score(index)
             except ValueError as error:
                 self._scores[key] = Score(None, reason=str(error))
         return self._scores[key]

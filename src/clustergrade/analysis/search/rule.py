@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from clustergrade.analysis.noise import COUNTS_NOISE
 from clustergrade.analysis.search.evidence import LEAST_ROWS, Evidence
 from clustergrade.analysis.search.records import Codes
 from clustergrade.indices.registry import INDICES
@@ -85,6 +86,7 @@ def why_it_won(ordered: Sequence[Contender], by: str, testable: bool) -> str:
         title = "silhouette" if by == "silhouette" else INDICES[by].title
         sizeable = [each for each in ordered if not each.handful]
         among = f"{count} candidates" if len(sizeable) == count else "those with no tiny cluster"
+        among += _charge(ordered, by)
         return (
             f"It has the {best} {title} of {among}." if count > 1 else "It is the only candidate."
         )
@@ -115,7 +117,8 @@ def why_it_lost(loser: Contender, winner: Contender, by: str) -> str:
     if tier == Tier.UNSCORED:
         return f"has no {INDICES[by].title} score"
     if by != "auto":
-        return f"{'lower' if INDICES[by].direction > 0 else 'higher'} {INDICES[by].title}"
+        worse = "lower" if INDICES[by].direction > 0 else "higher"
+        return f"{worse} {INDICES[by].title}{_charge([loser, winner], by)}"
     if winner.tier(by) == Tier.MIXTURE:
         return "no valleys, and not the best mixture"
     if winner.tier(by) != Tier.VALLEYS:
@@ -127,6 +130,11 @@ def why_it_lost(loser: Contender, winner: Contender, by: str) -> str:
     if evidence.clusters < winner.evidence.clusters:
         return "merges groups that a valley divides"
     return "its borders are less clean"
+
+
+def _charge(contenders: Sequence[Contender], by: str) -> str:
+    charged = by not in COUNTS_NOISE and any(each.clustered < 1 for each in contenders)
+    return ", once noise is counted" if charged else ""
 
 
 def _noise(clustered: float) -> str:

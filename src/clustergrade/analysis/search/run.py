@@ -168,7 +168,10 @@ def _contenders(context: _Context, fits: list[Fit]) -> list[Contender]:
                 evidence.smallest < sample.smallest or evidence.clusters != fit.k,
                 Tier.MIXTURE if fit is mixture and _beats_kmeans(field, fit) else fallback,
                 partial(
-                    field.score, fit, sampled=context.by == "auto" and fit.algorithm != "kmeans"
+                    field.score,
+                    fit,
+                    sampled=context.by == "auto" and fit.algorithm != "kmeans",
+                    choosing=True,
                 ),
                 fit,
             )

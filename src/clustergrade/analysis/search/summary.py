@@ -18,8 +18,11 @@ SWEPT = ("kmeans", "ward", "gmm", "average", "single")
 SHORTLIST = 6
 # DBCV costs several times all the other indices together.
 COSTLY = ("dbcv",)
-_NOT_LISTED = Score(None, reason="On this many rows only the best candidates and the sweep get it.")
-_NOT_WINNER = Score(None, reason="On this many rows only the winner gets it.")
+_NOT_LISTED = Score(
+    None,
+    reason="On this many rows only the best candidates and the sweep get it, unless exact=True.",
+)
+_NOT_WINNER = Score(None, reason="On this many rows only the winner gets it, unless exact=True.")
 
 
 def swept(fits: list[Fit]) -> str:
@@ -37,7 +40,7 @@ def candidates(
         if fit.labels is None:
             found.append(Candidate(*plain, reason=reasons[fit]))
             continue
-        everything = field.sample.complete or place == 0
+        everything = field.sample.complete or field.exact or place == 0
         listed = everything or place < SHORTLIST or fit.algorithm == sweep
         left_out = _NOT_WINNER if listed else _NOT_LISTED
         scores = {
