@@ -15,7 +15,7 @@ from clustergrade.distances.workers import single_threaded_libraries
 from clustergrade.indices.registry import INDICES
 from clustergrade.indices.scoresheet import Scoresheet
 from clustergrade.inputs.arrays import Matrix, as_matrix
-from clustergrade.inputs.labels import NOISE, encode_labels
+from clustergrade.inputs.labels import NOISE
 
 
 def scorer(name: str = "silhouette", *, metric: Any = None, **kwds: Any) -> "Scorer":
@@ -61,6 +61,8 @@ class Scorer:
             return refusal  # type: ignore[return-value]
 
     def _score(self, estimator: Any, X: Any) -> float:
+        from clustergrade.analysis.search.estimators import encode_fitted
+
         index, (metric, options) = INDICES[self.name], _metric_of(estimator)
         if metric == "precomputed":
             _check_whole(as_matrix(X))
@@ -75,7 +77,7 @@ class Scorer:
             )
         # Bad data is an error. Only a labeling without a score is the fit's own fault.
         space = Space(X, metric, **options)
-        codes = encode_labels(_labels(estimator, X)).codes
+        codes = encode_fitted(_labels(estimator, X)).codes
         try:
             value = choosing_score(Scoresheet(space, codes, exact=True), self.name).value
         except ValueError:

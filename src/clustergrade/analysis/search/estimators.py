@@ -4,11 +4,13 @@ from inspect import signature
 from numbers import Integral
 from typing import Any
 
+import numpy as np
+from numpy.typing import ArrayLike
 from sklearn.base import clone
 from sklearn.pipeline import Pipeline
 
 from clustergrade.analysis.search.records import Codes
-from clustergrade.inputs.labels import encode_labels
+from clustergrade.inputs.labels import NOISE, Labels, encode_labels
 
 # The names that scikit-learn gives to the number of clusters.
 COUNT_PARAMETERS = ("n_clusters", "n_components")
@@ -35,10 +37,16 @@ def fit_labels(estimator: Any, rows: Any, seed: int) -> tuple[Any, Codes, list[A
     else:
         fitted.fit(rows)
         labels = fitted.labels_ if hasattr(fitted, "labels_") else fitted.predict(rows)
-    codes, names, _ = encode_labels(labels)
+    codes, names, _ = encode_fitted(labels)
     if len(codes) != rows.shape[0]:
         raise ValueError(f"it gave {len(codes)} labels for {rows.shape[0]} rows")
     return fitted, codes, names
+
+
+def encode_fitted(labels: ArrayLike) -> Labels:
+    """Every negative label is noise: HDBSCAN gives -2 to infinite rows, and -3 to missing ones."""
+    given = np.asarray(labels)
+    return encode_labels(np.maximum(given, NOISE) if given.dtype.kind == "i" else labels)
 
 
 def count_parameter(estimator: Any) -> str | None:

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from clustergrade.analysis.noise import COUNTS_NOISE, choosing_score
 from clustergrade.analysis.search.bench import Bench
-from clustergrade.analysis.search.fits import Fit, size_order
+from clustergrade.analysis.search.fits import Fit, Job, size_order
 from clustergrade.analysis.search.records import Codes
 from clustergrade.analysis.search.sample import Sample, by_blocks
 from clustergrade.distances.lazy import lazy
@@ -44,7 +44,9 @@ class Field:
         return self._extend(fit)[0]
 
     def assigner(self, fit: Fit) -> Any:
-        return partial(_assign, self.sample, fit, self.labels(fit), self._table(fit))
+        lean = Fit(Job(fit.algorithm), fit.algorithm, fit.k, model=fit.model)
+        sample = self.sample.for_new_rows(by_nearest=not fit.model)
+        return partial(_assign, sample, lean, self.labels(fit), self._table(fit))
 
     def sheet(self, fit: Fit) -> Scoresheet:
         """Only the latest is kept, since a sheet holds several numbers for every row."""

@@ -1,5 +1,6 @@
 """A bounded, well-scaled stand-in for the data, on which candidates are fitted and judged."""
 
+import copy
 from collections.abc import Callable
 from functools import partial
 from typing import Any
@@ -93,6 +94,13 @@ class Sample:
         """The place in ``rows`` of the nearest one to each row of the block."""
         found: NDArray[np.intp] = self._finder.kneighbors(self.project(block), 1, False)[:, 0]
         return found
+
+    def for_new_rows(self, by_nearest: bool) -> "Sample":
+        """A copy that can place new rows, and holds rows of the data only to find the nearest."""
+        lean = copy.copy(self)
+        for name in ("more", "given", "untied", *(() if by_nearest else ("rows", "_finder"))):
+            lean.__dict__.pop(name, None)
+        return lean
 
     @lazy
     def _finder(self) -> Any:
