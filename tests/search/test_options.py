@@ -105,7 +105,7 @@ def test_the_users_scikit_learn_settings_change_nothing_and_are_kept(threads):
 
     def outcome():
         found = cg.find(wide, [2, 3], ["kmeans", "ward"], raw=True)
-        (points,) = {len(axes.collections) for axes in found.plot("map").axes[:1]}
+        points = found.plot("map").collections[0].get_offsets().tolist()
         return found.to_text(), found.predict(wide).tolist(), points
 
     settings = {"transform_output": "pandas", "enable_metadata_routing": True, "working_memory": 1}
