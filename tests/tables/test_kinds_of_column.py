@@ -75,6 +75,15 @@ def test_a_damaged_vector_is_refused(cell, message):
         matrix({"v": [str(row[:2].tolist()) for row in VECTORS] + [cell]})
 
 
+def test_a_file_of_vectors_alone(tmp_path):
+    path = csv(pd.DataFrame({"v": list(VECTORS[:, :3])}), tmp_path)
+    np.testing.assert_array_equal(matrix(path), VECTORS[:, :3])
+
+
+def test_vectors_of_flags():
+    np.testing.assert_array_equal(matrix({"v": list(VECTORS > 0)}), VECTORS > 0)
+
+
 def test_lists_of_things_and_labels_are_no_vectors():
     table = {"goods": [[1, 2], [3], [4, 5]], "tags": [["a"]] * 3, "cell": [(0, 1), (1, 1), (0, 1)]}
     assert load_table(table, text_columns=["cell"]).names == list(table)
@@ -146,7 +155,7 @@ def test_a_parquet_index_is_no_measurement(tmp_path):
     assert "loyalty" in load_table(path, text_columns=["loyalty"]).names
 
 
-@pytest.mark.parametrize("kind", [">f8", ">f4", ">i4"])
+@pytest.mark.parametrize("kind", [">f8", ">f4", ">i4", "longdouble"])
 def test_big_endian_frames_and_records(kind, tmp_path):
     values = (VECTORS[:, :2] * 1000).astype(kind)
     np.save(tmp_path / "records.npy", values.view([("a", kind), ("b", kind)]).ravel())

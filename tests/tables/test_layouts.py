@@ -2,6 +2,7 @@
 
 import datetime
 import pickle
+import zipfile
 
 import numpy as np
 import openpyxl
@@ -23,9 +24,9 @@ KEYS = ",".join(['"{""ImportId"":""QID""}"'] * 3)
 
 @pytest.fixture
 def load(tmp_path):
-    def read(text):
+    def read(text, **options):
         (tmp_path / "table.csv").write_text(text, encoding="utf-8")
-        return load_table(tmp_path / "table.csv")
+        return load_table(tmp_path / "table.csv", **options)
 
     return read
 
@@ -49,7 +50,9 @@ def book(tmp_path):
     [
         ("Q1,Q2,segment\nSpend?,Visits?,Group\n", ["Q1", "Q2", "segment"]),
         (f"Q1,Q2,segment\nSpend,Visits,Group\n{KEYS}\n", ["Q1", "Q2", "segment"]),
-        ("Rate us,,segment\nprice,speed,\n", ["Rate us", "speed", "segment"]),
+        ("Rate us,,segment\nprice,speed,\n", ["price", "speed", "segment"]),
+        ("Sales,Sales,segment\n2023,2024,\n", ["Sales", "Sales (2)", "segment"]),
+        ("Exported by,Ann,today\nx,x,segment\n", ["x", "x (2)", "segment"]),
         ("x,x,x\n", ["x", "x (2)", "x (3)"]),
     ],
 )
@@ -64,6 +67,11 @@ def test_pandas_header_of_two_levels_and_an_index_name(load):
     table = load(SHOP.set_axis(levels, axis=1).rename_axis("customer").to_csv())
     assert (table.names[-1], table.rows) == ("segment", 30)
     np.testing.assert_array_equal(choose_columns(table).matrix, NUMBERS)
+
+
+def test_the_label_column_goes_by_any_row_of_the_header(load):
+    table = load("Rate us,,segment\nprice,speed,Response\n" + BODY, text_columns=["segment"])
+    assert table.names == ["price", "speed", "segment"]
 
 
 def test_a_repeated_name_stands_for_all_its_columns(load):
@@ -139,3 +147,44 @@ def test_durations_in_a_workbook(book):
 
     table = load_table(book(fill, Data=SHOP))
     np.testing.assert_allclose(table.fields["spend"].numbers, ROWS / 48)
+
+
+def test_a_question_over_the_only_column_of_numbers(load):
+    body = SHOP[["spend", "segment"]].to_csv(index=False, header=False)
+    table = load("Q1,Q2\nWhat you spend,Your group\n" + body)
+    assert choose_columns(table).matrix.ravel().tolist() == SHOP.spend.tolist()
+    with pytest.raises(ValueError, match="'tbc' is not a number"):
+        choose_columns(load("Q1,Q2\ntbc,low\n" + body))
+
+
+def test_merged_cells_and_codes_in_open_document(tmp_path):
+    def cell(text, more=""):
+        kind = f'"float" office:value="{float(text)}"' if text[0].isdigit() else '"string"'
+        return (
+            f"<table:table-cell office:value-type={kind} {more}>"
+            f"<text:p>{text}</text:p></table:table-cell>"
+        )
+
+    rows = [
+        cell("segment") + cell("branch") + cell("x"),
+        cell("low", 'table:number-rows-spanned="2"') + cell("00501") + cell("1.5"),
+        "<table:covered-table-cell/>" + cell("10501") + cell("2.5"),
+        cell("top") + cell("00007") + cell("9.5"),
+    ]
+    spaces = " ".join(
+        f'xmlns:{name}="urn:oasis:names:tc:opendocument:xmlns:{name}:1.0"'
+        for name in ("office", "table", "text")
+    )
+    body = "".join(f"<table:table-row>{row}</table:table-row>" for row in rows)
+    with zipfile.ZipFile(tmp_path / "book.ods", "w") as archive:
+        archive.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        archive.writestr("META-INF/manifest.xml", "<manifest/>")
+        archive.writestr(
+            "content.xml",
+            f"<office:document-content {spaces}><office:body><office:spreadsheet>"
+            f'<table:table table:name="Data">{body}</table:table>'
+            "</office:spreadsheet></office:body></office:document-content>",
+        )
+    table = load_table(tmp_path / "book.ods")
+    assert table.fields["segment"].text().to_pylist() == ["low", "low", "top"]
+    assert choose_columns(table).used == ["x"]

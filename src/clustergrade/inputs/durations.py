@@ -37,10 +37,10 @@ def in_days(column: Field, name: str) -> Field | None:
         return Field(as_text(pd.Series(spans)), "number", days, note=_NOTE)
     if column.numbers is not None and column.fault is None:
         return None
-    sample = [cell.strip() for cell in sampled(column.cells)]
+    sample = [" ".join(cell.split()) for cell in sampled(column.cells)]
     if 2 * sum(len(c) < 60 and bool(re.match(_DURATION, c)) for c in sample) <= len(sample):
         return None
-    text = pc.utf8_trim_whitespace(column.text())
+    text = pc.utf8_trim_whitespace(pc.utf8_normalize(column.text(), "NFKC"))
     valid = mask(pc.match_substring_regex(text, _DURATION))
     if mask(pc.match_substring_regex(text, _TIME_OF_DAY))[valid].all() and not _NAME.search(name):
         return None

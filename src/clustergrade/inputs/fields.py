@@ -187,6 +187,8 @@ def series_field(series: "pd.Series[Any]", notation: Notation) -> Field:
     """A column of a data frame, whose type is believed unless it is text."""
     if isinstance(series.dtype, np.dtype) and not series.dtype.isnative:
         series = series.astype(series.dtype.newbyteorder("="))
+    if series.dtype == np.longdouble:  # Arrow has no such type
+        series = series.astype(np.float64)
     kind = series.dtype.kind
     if isinstance(series.dtype, pd.CategoricalDtype):
         return Field(series, "category")

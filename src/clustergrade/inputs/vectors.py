@@ -72,6 +72,7 @@ def _typed_lists(series: "pd.Series[str]") -> _Lists | None:
             return None
         lengths = np.zeros(len(series), np.int64)
         lengths[series.notna().to_numpy()] = [cell.size for cell in cells]
+    values = values.cast(pa.int8()) if pa.types.is_boolean(values.type) else values
     if not (pa.types.is_floating(values.type) or pa.types.is_integer(values.type)):
         return None
     return _Lists(np.asarray(values), np.asarray(lengths, np.int64))

@@ -7,6 +7,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from clustergrade.inputs.limits import check_columns
+from clustergrade.inputs.names import folded
 from clustergrade.inputs.phrases import count
 from clustergrade.inputs.spelling import is_missing, is_number, is_word
 
@@ -23,6 +24,8 @@ _LONG_COUNT = 5
 _LIKE_STEPS = 1.1
 # Below its names, a survey export has the questions and their keys; an instrument, its units.
 _MORE_HEADER_ROWS = 3
+# How a line of export details starts. It may be as wide as the table.
+_DETAILS = re.compile(r"(?i)^\W*(exported|generated|printed|downloaded|prepared)\b|:\s*$")
 
 
 class Layout(NamedTuple):
@@ -45,7 +48,7 @@ def find_layout(rows: Sequence[Row], header: bool | None, expected: Collection[s
     body = _body_start(rows, filled, numeric, width)
     if body - 1 in filled and not rows[body - 1][0].strip() and all(rows[body - 1][1:]):
         body -= len(rows[body - 1]) == width  # over a saved index, or a gap, stands nothing
-    named = None if header is False else _header_row(rows, filled, body, numeric)
+    named = None if header is False else _header_row(rows, filled, body, numeric, expected)
     if named is None and header is not False and (header or _names(rows, body, numeric, expected)):
         named = body
     if named is None:
@@ -56,6 +59,10 @@ def find_layout(rows: Sequence[Row], header: bool | None, expected: Collection[s
     if start - top > 1:
         notes.append(f"The header takes {start - top} rows.")
     names = _merged(rows[named], rows[top], rows[named + 1 : start])
+    for row in rows[max(named - 1, 0) : start]:  # the user may call a column by any of these rows
+        for j, cell in enumerate(row[: len(names)] if _used(row[2:]) else []):
+            if cell.strip() in expected and folded(cell) not in map(folded, names):
+                names[j] = cell
     names = _fit_names(names, width, [rows[i] for i in filled if i >= start])
     return Layout(start, len(names), names, notes)
 
@@ -98,7 +105,7 @@ def _body_start(rows: Sequence[Row], filled: list[int], numeric: list[int], widt
 
 
 def _header_row(
-    rows: Sequence[Row], filled: list[int], body: int, numeric: list[int]
+    rows: Sequence[Row], filled: list[int], body: int, numeric: list[int], expected: Collection[str]
 ) -> int | None:
     """The fullest row of words above the body: titles, groups and units all have fewer."""
     above = [i for i in filled if i <= body and any(map(is_word, _cells(rows[i], numeric)))]
@@ -106,7 +113,13 @@ def _header_row(
     if len(above) > 1:  # the last block of rows, after any export details
         blanks = [i for i in range(above[-1]) if not _filled(rows[i])]
         above = [i for i in above if i > max(blanks, default=-1)]
-    best = max(above, key=lambda i: _filled(rows[i]), default=None)
+
+    def fitness(i: int) -> tuple[bool, int, bool]:
+        row = rows[i]
+        fullness = _filled(row[: len(rows[body])]) + _used(_cells(row, numeric))
+        return not _DETAILS.search(row[0]), fullness, any(c.strip() in expected for c in row)
+
+    best = max(above, key=fitness, default=None)
     if best is not None and _used(rows[best]) == 1 < _filled(rows[body]) and rows[best][0]:
         return None  # a title
     return best
@@ -160,30 +173,50 @@ def _header_end(rows: Sequence[Row], named: int, numeric: list[int]) -> int:
     """The first row below the names and the questions, keys or units that follow them."""
     end = named + 1
     for i, row in enumerate(rows[end : end + _MORE_HEADER_ROWS], end):
-        cells = _cells(row, numeric)
+        cells, below = _cells(row, numeric), rows[i + 1 :]
+        if _years_of_groups(cells, _cells(rows[named], numeric), below, numeric):
+            return i + 1
         if 2 * sum(map(is_number, cells)) >= max(1, sum(map(is_word, cells))):
             break
         # Under a header of several rows, pandas gives the index's name a row of its own.
         above = rows[max(i - 2, 0) : i]
         index = i > 1 and _used(row) == 1 and all(_used(r) > 1 and not r[0] for r in above)
-        if _describes(row, rows[named], numeric) or (index and row[0]):
+        if _describes(row, rows[named], below, numeric) or (index and row[0]):
             end = i + 1
     return end
 
 
-def _describes(row: Row, names: Row, numeric: list[int]) -> bool:
+def _years_of_groups(
+    cells: list[str], names: Row, below: Sequence[Row], numeric: list[int]
+) -> bool:
+    """Years that tell apart the columns under one name, as 2023 and 2024 do under Sales."""
+    if _filled(names) == len(names) or not _are_years(cells) or _filled(cells) < 2:
+        return False
+    return not any(_are_years([c]) for row in below[:_LONG_COUNT] for c in _cells(row, numeric))
+
+
+def _describes(row: Row, names: Row, below: Sequence[Row], numeric: list[int]) -> bool:
     """One word alone could be a slip in the first row of data, which must not vanish."""
     words = [cell.strip() for cell in _cells(row, numeric) if is_word(cell)]
     bracketed = any(word[0] + word[-1] in ("()", "[]", "{}") or word[-1] == "?" for word in words)
     pairs = [(a.strip().lower(), b.strip().lower()) for a, b in zip(row, names, strict=False)]
     echoes = any(cell and cell == name for cell, name in pairs)
-    return len(words) > 1 or bracketed or (bool(words) and echoes)
+    others = (j for j in range(min(len(row), _JUDGED_COLUMNS)) if j not in numeric)
+    strange = any(_is_strange(row[j], [c for r in below for c in _cells(r, [j])]) for j in others)
+    return len(words) > 1 or bracketed or (bool(words) and (echoes or strange))
+
+
+def _is_strange(cell: str, column: list[str]) -> bool:
+    """Whether a word stands over a column of other values, each of which is repeated."""
+    counts = Counter(column)
+    return is_word(cell) and cell not in counts and min(counts.values(), default=0) >= _BODY_RUN
 
 
 def _completes(above: Row, names: Row) -> bool:
     """Whether a row names columns that the next does not. A title or "Key,value" stays left."""
     lacking = [j for j, name in enumerate(names) if j and not name.strip()]
-    return _used(above[2:]) > 0 and _used(above) > 1 and _used(_cells(above, lacking)) > 0
+    wide = _used(above[2:]) > 0 and _used(above) > 1 and not _DETAILS.search(above[0])
+    return wide and _used(_cells(above, lacking)) > 0
 
 
 def _merged(names: Row, above: Row, below: Sequence[Row]) -> list[str]:

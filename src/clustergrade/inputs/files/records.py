@@ -73,8 +73,11 @@ def detect_separator(data: bytes) -> str:
     sample = "\n".join(lines)
     if lines and not re.search("[,;\t| ]", lines[0]) and all(map(is_number, lines[1:])):
         return "\t"  # one column, whose commas are decimal marks
-    # Spaces divide numbers, as NumPy and R write them, but not the words of a lone text column.
-    spaced = not re.search("[,;\t|]", sample) and sum(map(is_number, sample.split())) > len(lines)
+    # Spaces divide numbers, as NumPy and R write them, but not the words of a lone text column
+    # or the entries of a lone column of vectors.
+    spaced = not re.search(r"[,;\t|]|(?m:^\"?\[)", sample) and sum(
+        map(is_number, sample.split())
+    ) > len(lines)
     dialect = Detector().detect(sample, delimiters=[" "] if spaced else list(",;\t|"))
     return str((dialect and dialect.delimiter) or (" " if spaced else ","))
 

@@ -13,6 +13,7 @@ import python_calamine as calamine
 
 from clustergrade.inputs.files.grid import Grid, make_grid, to_columns
 from clustergrade.inputs.files.layout import HEAD_ROWS, find_layout
+from clustergrade.inputs.files.ods import restore_cells
 from clustergrade.inputs.files.packing import DAMAGE
 from clustergrade.inputs.files.sheets import choose_sheet
 from clustergrade.inputs.files.xlsx import check_extent, code_formats
@@ -45,6 +46,9 @@ def read_workbook(
     layout.notes.extend(notes)
     if _OPEN_DOCUMENT not in data[:100]:
         _fill_merged(rows, chosen, layout.start)
+    else:
+        top, left = chosen.start or (0, 0)
+        restore_cells(rows[layout.start :], data, chosen.name, (top + layout.start, left))
     columns = to_columns((list(map(_text, row)) for row in rows[layout.start :]), layout.width)
     first = (chosen.start or (0, 0))[0] + layout.start + 1
     pointed = {
