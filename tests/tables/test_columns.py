@@ -8,6 +8,7 @@ from scipy import sparse
 from sklearn import datasets
 
 from clustergrade.inputs.columns import choose_columns
+from clustergrade.inputs.labels import encode_labels
 from clustergrade.inputs.table import load_table
 
 ROWS = 400
@@ -116,7 +117,7 @@ def test_the_user_overrules(customers):
     assert choose(customers, use="year,AGE").used == ["year", "age"]
     assert choose(customers, skip=["age", -1]).used == MEASURES[1:-1]
     assert choose(customers, use=["age", "year"], label_columns=["year"]).used == ["age"]
-    assert "age" not in choose(customers, label_columns=[customers["age"]]).used
+    assert "age" not in choose(customers, label_columns=[encode_labels(customers["age"])]).used
     with pytest.raises(ValueError, match="Did you mean 'income'"):
         choose(customers, skip="incme")
     with pytest.raises(ValueError, match=r"column 'city'.*not a number"):
@@ -194,7 +195,7 @@ def test_a_precomputed_matrix_loses_rows_and_columns_together():
 def test_other_labelings_are_never_features():
     rng = np.random.default_rng(0)
     frame = pd.DataFrame(rng.integers(0, 12, (300, 4)), columns=["n", "mine", "kmeans12", "gmm_a"])
-    assert choose(frame, label_columns=[frame.mine.to_numpy()]).used == ["n"]
+    assert choose(frame, label_columns=[encode_labels(frame.mine)]).used == ["n"]
 
 
 def test_steps_of_a_scale_are_categories_and_not_slips():

@@ -12,7 +12,7 @@ from clustergrade.analysis.scaling import Moments, Scaling, fit_scaling, measure
 from clustergrade.inputs.arrays import is_sparse
 from clustergrade.inputs.blocks import blocks, dense
 from clustergrade.inputs.columns import Columns
-from clustergrade.inputs.gather import count_gaps, gather
+from clustergrade.inputs.gather import count_gaps, from_origins, gather
 from clustergrade.inputs.limits import check_memory
 from clustergrade.inputs.names import listed
 from clustergrade.inputs.phrases import count
@@ -49,7 +49,9 @@ class Preparation:
             raise ValueError(
                 f"The new data has a missing value in {table.where(int(gaps.argmax()))}."
             )
-        return self._transform(gather(table, names, np.ones(table.rows, dtype=bool)))
+        every = np.ones(table.rows, dtype=bool)
+        matrix = gather(table, names, every)
+        return self._transform(from_origins(matrix, table, names, every, self._columns.origins))
 
     def _names_in(self, table: Table) -> list[str]:
         used, every = self._columns.used, self._columns.names
@@ -79,7 +81,7 @@ def prepare(columns: Columns, *, raw: bool = False, metric: str = "euclidean") -
     dtype = np.dtype(np.float32 if narrow else np.float64)
     if metric == "cosine":
         gaps = not is_sparse(matrix) and any(np.isnan(block).any() for _, block in blocks(matrix))
-        medians = np.nanmedian(dense(matrix), axis=0) if gaps else None
+        medians = _medians(dense(matrix)) if gaps else None
         transform: Callable[[Any], Any] = partial(_unit_rows, medians=medians, dtype=dtype)
         notes = ["Rows were scaled to unit length."] + gaps * ["Gaps were filled with the median."]
         treatments = dict.fromkeys(used, "as given, in rows of unit length")
@@ -102,6 +104,10 @@ def prepare(columns: Columns, *, raw: bool = False, metric: str = "euclidean") -
         transform,
         True,
     )
+
+
+def _medians(matrix: NDArray[np.floating]) -> NDArray[np.floating]:
+    return np.asarray(np.nanmedian(np.where(np.isnan(matrix).all(axis=0), 0, matrix), axis=0))
 
 
 def _as_given(matrix: Any) -> Any:
@@ -137,10 +143,10 @@ def _unit_rows(matrix: Any, medians: NDArray[Any] | None, dtype: np.dtype[Any]) 
     if is_sparse(matrix):
         from sklearn.preprocessing import normalize
 
-        return normalize(matrix)
+        return normalize(normalize(matrix, "max"), copy=False)  # or the squares could overflow
     values = _room_for(matrix, dtype)
     for rows, block in blocks(matrix):
-        block = block.astype(values.dtype, copy=False)
+        block = block.astype(np.result_type(block, values), copy=False)
         block = block if medians is None else np.where(np.isnan(block), medians, block)
         # By the largest entry first, so that the squares neither overflow nor vanish.
         largest = np.abs(block).max(axis=1, keepdims=True)

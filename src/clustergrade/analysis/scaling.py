@@ -5,8 +5,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from clustergrade.inputs.arrays import Doubles, is_past_float64
+from clustergrade.inputs.arrays import Doubles, Mask, is_past_float64
 from clustergrade.inputs.blocks import blocks, sample
+from clustergrade.inputs.rounding import difference, is_rounding
 
 # Bulmer's rule of thumb for "highly skewed".
 _SKEWED = 1.0
@@ -19,6 +20,11 @@ _CAP_SPREADS = 5.0
 _TAIL = 0.01
 # Medians and tails settle long before this; a wide table takes fewer rows, but no fewer than that.
 _SAMPLE_CELLS, _LEAST_SAMPLE = 2_000_000, 2000
+# No-data markers start at 1e20. One counts as a gap if it is also this many times all the rest,
+# and a column has few different ones.
+_LEAST_MARKER, _MARKER_RATIO, _MOST_MARKERS = 1e19, 1e9, 3
+# A column without caps still needs squares that are finite.
+_NO_CAP = 1e100
 
 
 class Scaling(NamedTuple):
@@ -30,10 +36,17 @@ class Scaling(NamedTuple):
     logged: NDArray[np.bool_]
     low: Doubles
     high: Doubles
+    marker: Doubles  # values of this size stand for no data
 
+    def gaps(self, block: NDArray[np.number]) -> Mask:
+        if block.dtype.kind != "f":
+            return np.zeros(block.shape, bool)
+        return ~(np.abs(block) < self.marker)
+
+    @np.errstate(over="ignore")  # what overflows is capped
     def uncapped(self, block: NDArray[Any]) -> Doubles:
         values = _from_origin(block, self.origin)
-        np.copyto(values, self.median, where=np.isnan(values))
+        np.copyto(values, self.median, where=self.gaps(block))
         values /= self.unit
         if self.logged.any():
             values[:, self.logged] = np.log1p(np.maximum(values[:, self.logged], 0))
@@ -41,8 +54,9 @@ class Scaling(NamedTuple):
 
 
 def _from_origin(block: NDArray[Any], origin: NDArray[Any]) -> Doubles:
-    exact = np.longdouble if is_past_float64(origin) else np.result_type(block, origin, np.float64)
-    return np.asarray(np.subtract(block, origin, dtype=exact), dtype=np.float64)
+    # Small integers are exact as floats, and quicker.
+    small = origin.dtype.kind != "f" and not is_past_float64(origin)
+    return difference(block, origin.astype(np.float64) if small else origin)
 
 
 def fit_scaling(matrix: Any) -> Scaling:
@@ -51,22 +65,44 @@ def fit_scaling(matrix: Any) -> Scaling:
     return Scaling(*(np.array(part) for part in zip(*fitted, strict=True)))
 
 
-def _fit_column(column: NDArray[Any]) -> tuple[Any, float, float, bool, float, float]:
+@np.errstate(over="ignore")
+def _fit_column(column: NDArray[Any]) -> tuple[Any, float, float, bool, float, float, float]:
     column = np.sort(column[column == column]).astype(np.result_type(column, np.uint8))
-    zero = column.dtype.type(0)
+    zero, marker = column.dtype.type(0), np.inf
     if not len(column):
-        return zero, 1.0, 0.0, False, -np.inf, np.inf
+        return zero, 1.0, 0.0, False, -_NO_CAP, _NO_CAP, marker
+    if column.dtype.kind == "f":
+        marker = _least_marker(column.astype(np.float64, copy=False))
+        column = column[np.abs(column) < np.float64(marker)]
     origin = column[len(column) // 2]
-    values = _from_origin(column, np.asarray(origin))
+    if is_rounding(column):  # standardising would make a measurement of it
+        return origin, np.inf, 0.0, False, -_NO_CAP, _NO_CAP, marker
+    values = _from_origin(column, np.asarray(origin)).clip(
+        -np.finfo(float).max, np.finfo(float).max
+    )
     unit = float(max(values[-1], -values[0])) or abs(float(origin)) or 1.0
     large = len(column) >= _LEAST_ROWS
     logged = bool(large and column[0] >= 0 and _skew(values / unit) > _SKEWED)
     if logged:
         origin, values = zero, column.astype(np.float64)
         unit = _middle(values[values > 0])
+    elif large and values[_tail(values)] < values[-1 - _tail(values)]:
+        # In units of one wild value, the squares of the others would vanish.
+        unit = float(max(values[-1 - _tail(values)], -values[_tail(values)]))
     scaled = np.log1p(values / unit) if logged else values / unit
-    low, high = _caps(scaled) if large else (-np.inf, np.inf)
-    return origin, unit, _middle(values), logged, low, high
+    low, high = _caps(scaled.clip(-_NO_CAP, _NO_CAP)) if large else (-_NO_CAP, _NO_CAP)
+    return origin, unit, _middle(values), logged, low, high, marker
+
+
+def _least_marker(column: Doubles) -> float:
+    sizes = np.abs(column)
+    rest = float(sizes.max(initial=0, where=sizes < _LEAST_MARKER))
+    few = len(np.unique(column[sizes >= _LEAST_MARKER])) <= _MOST_MARKERS
+    return max(_LEAST_MARKER, _MARKER_RATIO * rest) if few and rest else np.inf
+
+
+def _tail(ordered: Doubles) -> int:
+    return max(int(_TAIL * len(ordered)), 1)
 
 
 def _middle(ordered: Doubles) -> float:
@@ -80,13 +116,13 @@ def _skew(values: Doubles) -> float:
 
 
 def _caps(ordered: Doubles) -> tuple[float, float]:
-    tail = max(int(_TAIL * len(ordered)), 1)
+    tail = _tail(ordered)
     first, last = ordered[tail], ordered[-1 - tail]
     # A column that is one value nearly everywhere has no spread but that of its exceptions.
     core = np.clip(ordered, first, last) if first < last else ordered
     mean, spread = core.mean(), core.std()
     if ordered[0] == ordered[-1]:
-        return -np.inf, np.inf
+        return -_NO_CAP, _NO_CAP
     reach = _CAP_SPREADS * spread
     return min(mean - reach, first - spread), max(mean + reach, last + spread)
 
@@ -105,7 +141,7 @@ def measure(matrix: Any, scaling: Scaling) -> Moments:
     shift = scaling.uncapped(np.full((1, matrix.shape[1]), np.nan))[0]
     for _, block in blocks(matrix):
         values = scaling.uncapped(block)
-        if (gaps := block != block).any():
+        if (gaps := scaling.gaps(block)).any():
             filled += gaps.sum(axis=0)
         if (beyond := (values < scaling.low) | (values > scaling.high)).any():
             capped += beyond.sum(axis=0)

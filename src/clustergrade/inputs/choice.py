@@ -5,9 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 
 from clustergrade.inputs import roles
-from clustergrade.inputs.blocks import blocks, sample
+from clustergrade.inputs.blocks import blocks, dense, sample
 from clustergrade.inputs.fields import Field
 from clustergrade.inputs.roles import Role
+from clustergrade.inputs.rounding import is_rounding
 from clustergrade.inputs.spelling import is_missing
 from clustergrade.inputs.table import Table
 
@@ -67,6 +68,11 @@ def array_roles(table: Table, names: Sequence[str]) -> dict[str, Role]:
     whole = np.all(seen == np.round(seen), axis=0) if seen.dtype.kind == "f" else True
     suspects = np.flatnonzero((levels <= roles.CODE_LEVELS) | (whole & (levels == len(seen))))
     found = dict.fromkeys(names, roles.MEASUREMENT)
+    for j in range(len(table.names) if seen.dtype.kind == "f" else 0):
+        if table.names[j] in found and is_rounding(seen[real[:, j], j]):
+            column = dense(matrix[:, j : j + 1]).ravel()
+            if is_rounding(column[column == column]):
+                found[table.names[j]] = roles.ROUNDED_CONSTANT
     if len(suspects) > _MOST_ARRAY_CODES:
         return found | _constant_roles(table, found)
     if len(suspects):

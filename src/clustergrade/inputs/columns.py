@@ -2,23 +2,36 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import partial
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from clustergrade.inputs.arrays import is_sparse, on_host
+from clustergrade.inputs.arrays import Matrix, is_sparse
 from clustergrade.inputs.choice import array_roles, field_roles, is_name_of_rows
-from clustergrade.inputs.gather import bad_cell, count_gaps, gather
+from clustergrade.inputs.gather import bad_cell, count_gaps, find_origins, from_origins, gather
+from clustergrade.inputs.label_copies import copies_of
+from clustergrade.inputs.labels import Labels
+from clustergrade.inputs.metric_needs import (
+    coordinates,
+    distance_matrix_notes,
+    in_radians,
+    undefined_rows,
+)
 from clustergrade.inputs.names import find_name, listed
 from clustergrade.inputs.redundancy import redundancy_notes
-from clustergrade.inputs.roles import MEASUREMENT, Role
+from clustergrade.inputs.roles import CONSTANT, MEASUREMENT, Role
 from clustergrade.inputs.spelling import is_word, quoted
 from clustergrade.inputs.table import Table
 
 Names = str | int | Iterable[str | int] | None
 _FOR_CODES = ("hamming", "jaccard", "dice", "rogerstanimoto", "russellrao", "sokalsneath", "yule")
+# These depend on differences alone, so a column's origin may move.
+_OF_DIFFERENCES = (
+    *("euclidean", "sqeuclidean", "l2", "cityblock", "manhattan", "l1", "chebyshev", "minkowski"),
+    *("seuclidean", "mahalanobis", "nan_euclidean", "hamming", "matching"),
+)
+_LABELS = Role("useless", "labels")
 
 
 @dataclass(frozen=True)
@@ -29,10 +42,12 @@ class Columns:
     notes: list[str]
     kept: NDArray[np.bool_]  # over the table's rows
     set_aside: dict[str, int]  # reason -> rows
-    matrix: Any  # kept rows by used columns
+    matrix: Any  # kept rows by used columns, as the metric takes them
     precomputed: bool
     names: list[str]  # of all the table's columns
     named: bool  # whether the table gave those names
+    given: Matrix  # ``matrix`` in the table's own units; usually the same object
+    origins: dict[int, int]  # what was subtracted from columns of huge integers, by position
 
 
 def choose_columns(
@@ -47,6 +62,8 @@ def choose_columns(
 ) -> Columns:
     """With ``fill``, a row that lacks some values is kept, with NaN, for ``find`` to fill.
 
+    ``label_columns`` has the labels' columns by name, and ``Labels`` whose copies are skipped.
+
     >>> from clustergrade.inputs.table import load_table
     >>> table = load_table({"id": [7, 8, 9], "spend": [1.5, None, 4], "city": ["A", "B", "A"]})
     >>> columns = choose_columns(table)
@@ -54,22 +71,36 @@ def choose_columns(
     (['spend'], {'id': 'identifier', 'city': 'text'}, {'missing values': 1})
     """
     precomputed = metric == "precomputed"
-    roles = _overruled(table, use, skip, label_columns)
+    roles = _overruled(table, use, skip, label_columns, precomputed)
     open_names = [name for name in table.names if name not in roles]
     roles |= _automatic(table, open_names, metric, fill)
     used = _used(table, roles)
+    used = (coordinates(used) or used) if metric == "haversine" and len(used) == 2 else used
     chosen = set(used)
     skipped = {name: roles[name] for name in table.names if name not in chosen}
     kept, set_aside = _rows(table, used, unlabelled, fill, metric)
     matrix = gather(table, used, kept)
+    if undefined := undefined_rows(matrix, metric):
+        rows = set_aside[undefined[0]] = kept.copy()
+        rows[kept] = undefined[1]
+        kept = _left(kept & ~rows, set_aside)
+        matrix = gather(table, used, kept)
     if precomputed and not kept.all() and len(used) == table.rows:
         matrix = matrix[:, np.flatnonzero(kept)]
     notes = [_set_aside_note(table, reason, rows) for reason, rows in set_aside.items()]
     notes += [
         f"{quoted(n)}: {note}" for n in used if table.fields and (note := table.fields[n].note)
     ]
-    if isinstance(matrix, np.ndarray) and not precomputed:
-        notes += redundancy_notes(matrix, used)
+    given, origins = matrix, {}
+    if metric in _OF_DIFFERENCES and table.fields and matrix.dtype.kind == "f":
+        origins = find_origins(table, used, kept)
+        matrix = from_origins(given, table, used, kept, origins)
+    if metric == "haversine" and len(used) == 2:
+        matrix, note = in_radians(given, used)
+        notes.append(note)
+    elif not precomputed:
+        notes += distance_matrix_notes(matrix, kept)
+        notes += redundancy_notes(matrix, used) if isinstance(matrix, np.ndarray) else []
     return Columns(
         used,
         {name: role.reason for name, role in skipped.items()},
@@ -81,6 +112,8 @@ def choose_columns(
         precomputed,
         table.names,
         table.header is not None,
+        given,
+        origins,
     )
 
 
@@ -97,18 +130,27 @@ def _resolved(table: Table, given: Names) -> list[str]:
     return names
 
 
-def _overruled(table: Table, use: Names, skip: Names, labels: Iterable[Any]) -> dict[str, Role]:
+def _overruled(
+    table: Table, use: Names, skip: Names, labels: Iterable[object], precomputed: bool
+) -> dict[str, Role]:
     roles: dict[str, Role] = {}
     wanted = _resolved(table, use)
-    if wanted:
-        roles = dict.fromkeys(table.names, Role("description", "not among those to use"))
-        roles |= dict.fromkeys(wanted, MEASUREMENT)
-    roles |= dict.fromkeys(_resolved(table, skip), Role("description", "skipped on request"))
+    for name in table.names if wanted else ():
+        unwanted = Role("description", "not among those to use")
+        roles[name] = (
+            unwanted._replace(kind="useless") if is_name_of_rows(table, name) else unwanted
+        )
+    named = []
     for spec in labels:
-        if isinstance(spec, int) or (isinstance(spec, str) and find_name(spec, table.names)):
-            roles[table.column_name(spec)] = Role("useless", "labels")
-        else:
-            roles |= dict.fromkeys(_own_columns(table, spec), Role("useless", "labels"))
+        if isinstance(spec, Labels):
+            # In a square table of distances, every column is one.
+            if not precomputed or len(table.names) > table.rows:
+                roles |= dict.fromkeys(copies_of(spec, table), _LABELS)
+        elif isinstance(spec, int) or (isinstance(spec, str) and find_name(spec, table.names)):
+            named.append(table.column_name(spec))
+    roles |= dict.fromkeys(wanted, MEASUREMENT)
+    roles |= dict.fromkeys(_resolved(table, skip), Role("useless", "skipped on request"))
+    roles |= dict.fromkeys(named, _LABELS)
     for name in wanted:
         if roles[name] is MEASUREMENT and table.fields and table.fields[name].numbers is None:
             cells = table.fields[name].text()
@@ -117,23 +159,6 @@ def _overruled(table: Table, use: Names, skip: Names, labels: Iterable[Any]) -> 
                 raise ValueError(f"Column {quoted(name)} is a category. Convert it to numbers.")
             raise bad_cell(table, name, row, "is not a number, and only numbers form clusters")
     return roles
-
-
-def _own_columns(table: Table, labels: Any) -> list[str]:
-    """Numeric columns that hold these very labels, as after ``frame["c"] = model.labels_``."""
-    if not table.fields or not hasattr(labels, "__len__") or len(labels) != table.rows:
-        return []
-    values = np.asarray(on_host(labels))
-    if values.dtype.kind not in "biuf" or values.ndim != 1:
-        return []
-    equal = partial(np.array_equal, equal_nan=True)
-    return [
-        name
-        for name, column in table.fields.items()
-        if column.numbers is not None
-        and equal(column.numbers[:1], values[:1])
-        and equal(column.floats(), values)
-    ]
 
 
 def _automatic(table: Table, names: list[str], metric: Any, fill: bool) -> dict[str, Role]:
@@ -145,6 +170,12 @@ def _automatic(table: Table, names: list[str], metric: Any, fill: bool) -> dict[
     roles = field_roles(table, names)
     if metric in _FOR_CODES:
         roles |= {name: MEASUREMENT for name, role in roles.items() if role.kind == "code"}
+    if metric == "haversine":
+        numeric = [name for name in names if table.fields[name].numbers is not None]
+        if places := coordinates(numeric):
+            unused = Role("description", "not a coordinate")
+            roles |= {name: unused for name, role in roles.items() if role is MEASUREMENT}
+            roles |= dict.fromkeys(places, MEASUREMENT)
     if metric == "precomputed":
         numeric = [name for name in names if table.fields[name].numbers is not None]
         if len(numeric) > table.rows:
@@ -159,8 +190,11 @@ def _used(table: Table, roles: dict[str, Role]) -> list[str]:
         if used := [name for name in table.names if roles[name].kind == kind]:
             return used
     reasons = [f"{name} ({roles[name].reason})" for name in table.names]
-    constant = any(role.reason == "constant" for role in roles.values())
-    start = "All rows are identical, so no" if constant else "No"
+    data = [name for name in table.names if roles[name] is not _LABELS]
+    constant = bool(data) and all(roles[name] is CONSTANT for name in data)
+    start = (
+        "All rows are identical, so no" if constant and not count_gaps(table, data).any() else "No"
+    )
     raise ValueError(
         f"{start} column of numbers is left to cluster on. Skipped: {listed(reasons)}."
     )
@@ -185,10 +219,14 @@ def _rows(
         if (rows := rows & kept).any():
             set_aside[reason] = rows
             kept &= ~rows
+    return _left(kept, set_aside), set_aside
+
+
+def _left(kept: NDArray[np.bool_], set_aside: dict[str, NDArray[np.bool_]]) -> NDArray[np.bool_]:
     if not kept.any():
         counts = ", ".join(f"{rows.sum():,} for {reason}" for reason, rows in set_aside.items())
         raise ValueError(f"No row is left: set aside were {counts}.")
-    return kept, set_aside
+    return kept
 
 
 def _ends_unlabelled(unlabelled: NDArray[np.bool_] | None) -> bool:

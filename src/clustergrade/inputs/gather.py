@@ -6,14 +6,17 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from clustergrade.inputs.arrays import Mask, is_dask, is_past_float64, is_sparse, is_tensor
-from clustergrade.inputs.blocks import blocks
+from clustergrade.inputs.arrays import Mask, Matrix, is_dask, is_past_float64, is_sparse, is_tensor
+from clustergrade.inputs.blocks import blocks, dense
 from clustergrade.inputs.limits import check_memory
+from clustergrade.inputs.rounding import difference
 from clustergrade.inputs.spelling import quoted
 from clustergrade.inputs.table import Table
 
 # Columns are written a band at a time, since one by one would touch each cache line many times.
 _BAND = 16
+# Where most values lie farther apart than this, float64 keeps twelve digits of their differences.
+_CLOSE = 2**50
 
 
 def count_gaps(table: Table, names: Sequence[str], everywhere: bool = True) -> NDArray[np.int32]:
@@ -78,6 +81,34 @@ def gather(table: Table, names: Sequence[str], kept: Mask) -> Any:
     return _cut_columns(table, names)[np.flatnonzero(kept)]
 
 
+def find_origins(table: Table, names: Sequence[str], kept: Mask) -> dict[int, int]:
+    """By position, the middle of each column of integers so large that floats would merge them."""
+    origins = {}
+    for j, name in enumerate(names if table.fields else ()):
+        field = table.fields[name]
+        if field.numbers is not None and is_past_float64(field.numbers):
+            values = np.sort(field.numbers[kept if field.gaps is None else kept & ~field.gaps])
+            middle = values[len(values) // 2 :][:1]
+            if is_past_float64(middle) and np.median(np.abs(difference(values, middle))) < _CLOSE:
+                origins[j] = int(middle[0])
+    return origins
+
+
+def from_origins(
+    matrix: Matrix, table: Table, names: Sequence[str], kept: Mask, origins: dict[int, int]
+) -> Matrix:
+    """What ``gather`` gave, with those columns measured from their origins."""
+    if not origins:
+        return matrix
+    given = dense(matrix)
+    moved = given.astype(np.float64)
+    for j, origin in origins.items():
+        numbers = table.fields[names[j]].numbers if table.fields else None
+        exact = difference(given[:, j] if numbers is None else numbers[kept], np.asarray(origin))
+        moved[:, j] = np.where(np.isnan(moved[:, j]), np.nan, exact)
+    return moved
+
+
 def _cut_columns(table: Table, names: Sequence[str]) -> Any:
     if names == table.names:
         return table.matrix
@@ -101,8 +132,6 @@ def _stack(table: Table, names: Sequence[str], kept: Mask) -> NDArray[Any]:
     gaps = {j: f.gaps[rows] for j, f in enumerate(fields) if f.gaps is not None}
     gaps = {j: gap for j, gap in gaps.items() if gap.any()}
     dtype = np.result_type(*{column.dtype for column in columns}, *[np.float32] * bool(gaps))
-    if dtype.kind == "f" and any(map(is_past_float64, columns)):
-        dtype = np.dtype(np.longdouble)  # float64 would merge neighbouring 64-bit integers
     matrix = np.empty((len(columns[0]), len(columns)), dtype)
     for start in range(0, len(columns), _BAND):
         matrix[:, start : start + _BAND] = np.array(columns[start : start + _BAND], dtype).T

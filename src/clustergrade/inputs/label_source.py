@@ -3,40 +3,47 @@
 import os
 import re
 import unicodedata
+from collections.abc import Hashable
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
+from numpy.typing import NDArray
 
 from clustergrade.inputs.blocks import dense
-from clustergrade.inputs.labels import check_alignment
+from clustergrade.inputs.labels import check_alignment, encode_labels
 from clustergrade.inputs.names import find_name, folded, listed
+from clustergrade.inputs.pairing import pair
 from clustergrade.inputs.roles import is_identifier_name, is_label_name, is_saved_index
 from clustergrade.inputs.spelling import is_word, quoted
 from clustergrade.inputs.table import Table, load_table
 
+Column: TypeAlias = "pd.Series[Hashable] | NDArray[np.generic]"
 # Labels that people typed, and so may have mistyped, are few.
 _COMPARED_LABELS = 1000
 # pandas writes the noise label as -1.0 in a column that has gaps.
 _NOISE = re.compile(r"[-−]1([.,]0+)?")
+# Programs write these for a gap, and unlike NA or None they name nothing.
+_GAPS = frozenset({"", "NaN", "nan", "<NA>", "N/A", "#N/A", "NULL", "\\N"})
 _LOOKS_LIKE_PATH = re.compile(r"[/\\].*\.|\.(csv|tsv|txt|xlsx?|parquet|npy|gz)$", re.IGNORECASE)
 
 
 def labels_from(table: Table, spec: Any) -> Any:
     """``spec`` is a column's name, a path, "path:column" or the labels themselves.
 
-    Text stays as it is spelled, and only an empty cell is no label.
+    Text stays as it is spelled. A row without a label gets None.
 
     >>> labels_from(load_table({"x": [1, 2, 3], "area": ["NA", " EU", ""]}), "area").tolist()
     ['NA', 'EU', None]
     """
+    if isinstance(spec, pd.Series | pd.DataFrame) and len(spec):
+        return _from_pandas(table, spec)
     if not isinstance(spec, str | int | os.PathLike):
-        rows = range(table.rows) if table.index is None else pd.DataFrame(index=table.index)
-        check_alignment(rows, spec)
+        check_alignment(range(table.rows), spec)
         return spec
     if isinstance(spec, int) or (isinstance(spec, str) and find_name(spec, table.names)):
         return _column(table, table.column_name(spec))
@@ -67,7 +74,7 @@ def _column(table: Table, name: str) -> Any:
     coded = coded.combine_chunks() if isinstance(coded, pa.ChunkedArray) else coded
     spellings = ["-1" if _NOISE.fullmatch(label) else label for label in _tidy(coded.dictionary)]
     _note_near_twins(table, spellings)
-    return np.array([label or None for label in spellings], dtype=object)[coded.indices]
+    return np.array([None if s in _GAPS else s for s in spellings], dtype=object)[coded.indices]
 
 
 def _note_near_twins(table: Table, labels: list[str]) -> None:
@@ -91,16 +98,42 @@ def _from_file(table: Table, path: str, wanted: str | None) -> Any:
     table.paths.extend(other.paths)
     name = other.column_name(wanted) if wanted else _label_column(table, other, path)
     # What is noted about the labels belongs in the report, which is of the first table.
-    labels = np.asarray(_column(replace(other, notes=table.notes), name))
-    key = _shared_key(table, other, name)
-    if key is not None:
-        table.notes.append(f"Labels from {path} were matched to rows by {quoted(key)}.")
-        return _matched(table, other, key, labels)
+    labels = _column(replace(other, notes=table.notes), name)
+    paired = _paired(table, other, name, labels, f"Labels from {Path(path).name}")
+    if paired is not None:
+        return paired
     if table.totals and other.rows == table.rows - 1:
         return _with_gap(labels)
     if other.rows != table.rows:
         raise ValueError(f"{path} has {other.rows:,} labels, but the data has {table.rows:,} rows.")
     return labels
+
+
+def _from_pandas(table: Table, given: "pd.Series[Hashable] | pd.DataFrame") -> Column:
+    if isinstance(given, pd.Series):
+        other, name, labels = Table(len(given), [], index=given.index), "", given
+    else:
+        other = load_table(given)
+        name = _label_column(table, other, None)
+        labels = given.iloc[:, other.names.index(name)]
+    in_step = len(other.names) < 2 and table.index is not None and table.index.equals(given.index)
+    if in_step and given.index.names == [None]:
+        return labels
+    paired = _paired(table, other, name, labels, "Labels")
+    if paired is None:
+        check_alignment(range(table.rows), labels)
+    return labels if paired is None else paired
+
+
+def _paired(table: Table, other: Table, name: str, labels: Column, title: str) -> Column | None:
+    found = pair(table, other, name, lambda: encode_labels(labels, None, allow_missing=True).codes)
+    if found is None:
+        return None
+    places, key = found
+    table.notes.append(f"{title} were matched to rows by {key}.")
+    if (places < 0).any():
+        return _with_gap(labels)[places]
+    return labels.iloc[places] if isinstance(labels, pd.Series) else labels[places]
 
 
 def _settle_header(other: Table, path: str, rows: int) -> Table:
@@ -119,51 +152,27 @@ def _is_key(table: Table, name: str) -> bool:
     return is_identifier_name(name) or is_saved_index(table, name)
 
 
-def _label_column(table: Table, other: Table, path: str) -> str:
+def _label_column(table: Table, other: Table, path: str | None) -> str:
     if len(other.names) == 1:
         return other.names[0]
     free = [name for name in other.names if not _is_key(other, name)]
-    new = [name for name in free if name not in table.names]
+    new = [name for name in free if not find_name(name, table.names)]
     called = [name for name in other.names if is_label_name(name)]
     called = [name for name in called if "next_best" not in name]
     for choices in ([name for name in called if name not in table.names], called, free, new):
         if len(choices) == 1:
             return choices[0]
+    if len(other.fields) == 2:  # a key of any name, and the labels
+        repeating = [n for n, f in other.fields.items() if 2 * len(f.text().unique()) <= other.rows]
+        if len(repeating) == 1:
+            return repeating[0]
+    if path is None:
+        raise ValueError(f"labels must hold one label per row, not {listed(other.names)}.")
     raise ValueError(
         f"{path} has the columns {listed(other.names)}. Say which holds the labels: {path}:COLUMN."
     )
 
 
-def _shared_key(table: Table, other: Table, labels: str) -> str | None:
-    """A column of both files that tells all rows apart, so that their order need not agree."""
-    if table.header is None or other.header is None:
-        return None
-    for name in other.fields:
-        if name == labels or name not in table.fields:
-            continue
-        names_rows = _is_key(other, name) or other.fields[name].kind in ("text", "zero-padded")
-        if names_rows and _keys(table, name).is_unique and _keys(other, name).is_unique:
-            return name
-    return None
-
-
-def _keys(table: Table, name: str) -> Any:
-    column = table.fields[name]
-    if column.numbers is not None and column.gaps is None:
-        return pd.Index(column.numbers)  # 0001 is 1 once a spreadsheet has saved it
-    return pd.Index(_tidy(column.text()), dtype=object)
-
-
-def _matched(table: Table, other: Table, key: str, labels: Any) -> Any:
-    ours, theirs = _keys(table, key), _keys(other, key)
-    if ours.dtype.kind != theirs.dtype.kind and "O" in (ours.dtype.kind, theirs.dtype.kind):
-        ours, theirs = ours.astype(str), theirs.astype(str)
-    places = theirs.get_indexer(ours)
-    if (places < 0).all():
-        raise ValueError(f"No value of {quoted(key)} in {other.source} occurs in the data.")
-    return labels[places] if (places >= 0).all() else _with_gap(labels)[places]
-
-
-def _with_gap(labels: Any) -> Any:
+def _with_gap(labels: Column) -> NDArray[np.object_]:
     """The labels and, last, one that is missing."""
     return np.append(labels.astype(object), np.array([None]))

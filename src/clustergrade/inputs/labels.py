@@ -1,13 +1,23 @@
 """Labels of any type as small whole numbers, and the weights that go with them."""
 
-from typing import Any, NamedTuple
+import re
+from collections.abc import Hashable, Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from clustergrade.inputs.arrays import Floats, Integers, is_a, is_missing, on_host
+from clustergrade.inputs.spelling import is_missing as is_spelled_gap
+
+if TYPE_CHECKING:
+    from pandas import Index
 
 NOISE = -1
+# HDBSCAN's labels for rows with an infinite and with a missing value, as numbers and as text.
+_UNUSABLE = frozenset({-2, -3, "-2", "-3", "-2.0", "-3.0"})
+# A training set shares up to 90% of its row numbers with 0, 1, 2, ... and is no reordering of them.
+_SAME_ROWS = 0.95
 # Counting converts its input to 64 bits, so long label arrays are counted a part at a time.
 _COUNTED_AT_ONCE = 1 << 16
 
@@ -23,17 +33,20 @@ def encode_labels(labels: Any, noise: Any = NOISE, allow_missing: bool = False) 
     vector = _as_vector(labels)
     places, distinct = _factorise(vector)
     # Whole numbers are never missing, and asking each of many would take longer than scoring.
-    absent = [] if vector.dtype.kind in "iu" else [is_missing(label) for label in distinct]
+    whole = isinstance(vector, np.ndarray) and vector.dtype.kind in "iu"
+    # A file gives the noise label as text.
+    noises = set() if noise is None else {noise, str(noise), f"{noise}.0"}
+    absent = [] if whole else _gaps(distinct, noises)
     missing = np.array(absent)[places] if any(absent) else np.zeros(len(places), bool)
     if any(absent) and not allow_missing:
         raise ValueError(
             f"{missing.sum()} of the labels are missing, the first at row {missing.argmax()}. "
             "Drop those rows, or label them -1 for noise."
         )
-    # A file gives the noise label as text.
-    noises = () if noise is None else (noise, str(noise), f"{noise}.0")
     present = np.flatnonzero(np.logical_not(absent)).tolist() if absent else range(len(distinct))
     kept = [at for at in present if distinct[at] not in noises]
+    if NOISE in noises or "-1" in noises:
+        kept = _without_unusable(kept, distinct)
     try:
         kept.sort(key=distinct.__getitem__)
     except TypeError:
@@ -45,6 +58,49 @@ def encode_labels(labels: Any, noise: Any = NOISE, allow_missing: bool = False) 
     return Labels(places.astype(np.int32, copy=False), [distinct[at] for at in kept], missing)
 
 
+def _gaps(distinct: Sequence[Hashable], noises: set[Hashable]) -> list[bool]:
+    """``NA`` is a gap among labels such as 1, 2 or C1, C2, and a name beside ``EU``."""
+    absent = [is_missing(label) for label in distinct]
+    spelled = [isinstance(x, str) and x not in noises and is_spelled_gap(x) for x in distinct]
+    if not any(spelled):
+        return absent
+    gaps = [a or s for a, s in zip(absent, spelled, strict=True)]
+    names = [str(x) for x, gap in zip(distinct, gaps, strict=True) if not gap and x not in noises]
+    return gaps if 2 * sum(name[-1].isdigit() for name in names) > len(names) else absent
+
+
+def _without_unusable(kept: list[int], distinct: Sequence[Hashable]) -> list[int]:
+    """-2 and -3 are noise only where the clusters are numbered 0, 1, ... as HDBSCAN does it."""
+    if _UNUSABLE.isdisjoint(distinct):
+        return kept
+    rest = [at for at in kept if distinct[at] not in _UNUSABLE]
+    numbers = {re.sub(r"\.0$", "", str(distinct[at])) for at in rest}
+    return rest if len(rest) > 1 and numbers == set(map(str, range(len(rest)))) else kept
+
+
+def is_counter(numbers: Integers) -> bool:
+    """Whether these are fresh row numbers, from 0 or from 1."""
+    return len(numbers) > 0 and numbers[0] in (0, 1) and bool((np.diff(numbers) == 1).all())
+
+
+def are_out_of_step(rows: "Index[int]", labels: "Index[int]") -> bool:
+    """Whether two indexes speak against pairing by position."""
+    if rows.equals(labels):
+        return False
+    numbered = [index.dtype.kind in "iu" for index in (rows, labels)]
+    if not all(numbered):
+        return not any(numbered)
+    if is_counter(np.asarray(labels)):
+        # Series(model.labels_) is fine beside a filtered frame, and unclear beside a shuffled one.
+        return not rows.is_monotonic_increasing and rows.is_unique and bool(rows.isin(labels).all())
+    if is_counter(np.asarray(rows)):
+        shuffled = labels.is_unique and not labels.is_monotonic_increasing
+        return shuffled and bool(
+            labels.isin(rows).sum() >= min(_SAME_ROWS * len(rows), len(rows) - 1)
+        )
+    return True
+
+
 def check_alignment(data: Any, values: Any, what: str = "labels") -> None:
     """Refuse labels or weights that cannot be paired with the rows by position."""
     rows, count = (v.shape[0] if getattr(v, "shape", ()) else len(v) for v in (data, values))
@@ -53,10 +109,9 @@ def check_alignment(data: Any, values: Any, what: str = "labels") -> None:
     indexed = all(
         is_a(v, "pandas", "DataFrame") or is_a(v, "pandas", "Series") for v in (data, values)
     )
-    # Series(model.labels_) beside a filtered frame is fine; the same rows in another order are not.
-    if indexed and not data.index.equals(values.index) and data.index.isin(values.index).all():
+    if indexed and are_out_of_step(data.index, values.index):
         raise ValueError(
-            f"The indexes of X and the {what} differ: they hold the same rows in another order. "
+            f"The indexes of X and the {what} differ: they hold other rows, or another order. "
             f"Pass {what}.loc[X.index] to pair them by index, or {what}.to_numpy() by position."
         )
 
@@ -108,8 +163,19 @@ def _as_vector(labels: Any) -> Any:
     if isinstance(labels, list | tuple) and labels and not isinstance(labels[0], list | np.ndarray):
         # NumPy would turn a NaN among text into "nan", and 1 beside "1" into the same label.
         plain = set(map(type, labels)) in ({int}, {float}, {np.int32}, {np.int64})
-        return np.array(labels) if plain else np.fromiter(labels, object, len(labels))
+        if not plain:
+            return np.fromiter(labels, object, len(labels))
     vector = np.asarray(labels)
+    if (
+        vector.dtype.kind == "f"
+        and vector is not labels
+        and (np.abs(vector) >= np.float64(2**53)).any()
+    ):
+        # Beside a gap, or past 2**63, whole numbers became floats, which merge neighbours.
+        if is_a(labels, "pandas", "DataFrame"):
+            labels = labels.astype(object)
+        listed = getattr(labels, "to_pylist", None) or getattr(labels, "to_list", None)
+        vector = np.array(listed() if listed else labels, dtype=object)
     if vector.ndim == 2 and vector.shape[1] == 1:
         vector = vector[:, 0]
     if vector.ndim != 1:

@@ -25,9 +25,12 @@ def redundancy_notes(matrix: Any, names: Sequence[str]) -> list[str]:
     values = values[np.isfinite(values).all(axis=1)]
     if len(values) < _LEAST_ROWS or not values.any():
         return []
-    values /= np.abs(values).max()
-    varying = np.flatnonzero(values.std(axis=0) > 0)
-    values, names = values[:, varying], [names[j] for j in varying.tolist()]
+    sizes = np.abs(values).max(axis=0)
+    # Each column in its own unit, or one huge value would make the others' squares vanish.
+    scaled = values / np.where(sizes > 0, sizes, 1)
+    varying = np.flatnonzero(np.ptp(scaled, axis=0) > 0)
+    values, names = scaled[:, varying], [names[j] for j in varying.tolist()]
+    sizes = sizes[varying]
     if len(names) < 2:
         return []
     # Far-apart groups make any two columns correlate; the steps between rows that are
@@ -39,7 +42,7 @@ def redundancy_notes(matrix: Any, names: Sequence[str]) -> list[str]:
         for j, i in sorted(copies.items())
     ]
     rest = [j for j in range(len(names)) if j not in copies]
-    return notes + _sum_notes(values[:, rest], [names[j] for j in rest])
+    return notes + _sum_notes(values[:, rest], sizes[rest], [names[j] for j in rest])
 
 
 def _in_step(values: NDArray[np.float64], i: int, j: int) -> bool:
@@ -47,15 +50,19 @@ def _in_step(values: NDArray[np.float64], i: int, j: int) -> bool:
     return bool((steps >= 0).all() or (steps <= 0).all() or np.mean(steps * steps.sum() < 0) < 0.1)
 
 
-def _sum_notes(values: NDArray[np.float64], names: list[str]) -> list[str]:
+@np.errstate(all="ignore")  # a weight that overflows is not 1
+def _sum_notes(
+    values: NDArray[np.float64], sizes: NDArray[np.float64], names: list[str]
+) -> list[str]:
     """Regress each column on the rest; a sum has weights that round to 0 and 1."""
     if len(names) < 3 or len(values) <= len(names) + 2:
         return []
-    spread = values.std(axis=0)
+    spread = values.std(axis=0) * sizes
     # The slight ridge makes an exact relation solvable.
     inverse = np.linalg.inv(np.corrcoef(values, rowvar=False) + 1e-10 * np.eye(len(names)))
     weights = np.round(-inverse / np.diag(inverse)[:, None] * spread[:, None] / spread)
     np.fill_diagonal(weights, 0)
+    values = values * sizes
     notes = []
     for j, row in enumerate(weights):
         parts = np.flatnonzero(row)

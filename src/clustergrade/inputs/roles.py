@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from clustergrade.inputs.blocks import some_rows
+from clustergrade.inputs.rounding import is_rounding
 from clustergrade.inputs.table import Table
 
 # The days of the week are still a code. Counts with more values than that behave as amounts.
@@ -72,22 +73,23 @@ class Role(NamedTuple):
 
 
 MEASUREMENT = Role("measurement")
-EMPTY, CONSTANT = Role("useless", "empty"), Role("useless", "constant")
+EMPTY, CONSTANT = Role("useless", "empty"), Role("useless", "constant", 1)
+ROUNDED_CONSTANT = Role("useless", "constant")
 IDENTIFIER = Role("useless", "identifier")
 DATE = Role("description", "date")
 
 
-def _words(name: str) -> str:
+def words_of(name: str) -> str:
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])|(?=#)", " ", name)
     return " ".join(re.findall(r"[^\W_]+|#", spaced.lower()))
 
 
 def is_identifier_name(name: str) -> bool:
-    return bool(_IDENTIFIER_NAME.search(_words(name)))
+    return bool(_IDENTIFIER_NAME.search(words_of(name)))
 
 
 def is_label_name(name: str) -> bool:
-    return bool(_LABEL_NAME.search(_words(name)))
+    return bool(_LABEL_NAME.search(words_of(name)))
 
 
 def is_saved_index(table: Table, name: str) -> bool:
@@ -97,13 +99,16 @@ def is_saved_index(table: Table, name: str) -> bool:
     return unnamed or name.startswith(("Unnamed: 0", "__index_level_"))
 
 
+@np.errstate(over="ignore", invalid="ignore")  # a no-data value may be the largest float
 def numeric_role(name: str, values: NDArray[Any]) -> Role:
     """``values`` has no gaps; ``name`` is empty where the column had none."""
     if not len(values):
         return EMPTY
-    words, seen = _words(name), np.unique(values[some_rows(len(values), SCREENED_ROWS)])
+    words, seen = words_of(name), np.unique(values[some_rows(len(values), SCREENED_ROWS)])
     if _OUR_SCORE.match(words):
         return Role("useless", "a score from an earlier run")
+    if is_rounding(seen) and is_rounding(values):
+        return ROUNDED_CONSTANT
     whole = bool(np.all(seen == np.round(seen)))
     if _are_dates(words, seen):
         return DATE
