@@ -156,7 +156,7 @@ def test_arrays_pass_through_whole_and_uncopied():
     assert choose(array).matrix is array
     assert choose(pd.DataFrame(array)).matrix.shape == array.shape
     assert choose(array, fill=True).used == ["column 3"]
-    assert choose(array, fill=True, metric="cosine").matrix is array
+    assert choose(array[1:], fill=True, metric="cosine").matrix.base is array
     rows = sparse.csr_array(array)
     assert np.shares_memory(choose(rows, fill=True).matrix.data, rows.data)
     dask_array = pytest.importorskip("dask.array").from_array(array)

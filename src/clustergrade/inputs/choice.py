@@ -21,17 +21,21 @@ _MOST_ARRAY_CODES = 8
 def field_roles(table: Table, names: Sequence[str]) -> dict[str, Role]:
     rows = table.rows - table.totals
     found = {name: _field_role(table, name, table.fields[name], rows) for name in names}
+    for vectors in table.vectors.values():
+        for name in filter(found.__contains__, vectors.names):
+            if found[name] not in (roles.CONSTANT, roles.ROUNDED_CONSTANT, roles.EMPTY):
+                found[name] = roles.MEASUREMENT
     return roles.with_relatives(found, named=table.header is not None)
 
 
 def is_name_of_rows(table: Table, name: str) -> bool:
-    return roles.is_saved_index(table, name) or roles.is_identifier_name(name)
+    return roles.is_saved_index(table, name) or roles.is_identifier_name(table.given_name(name))
 
 
 def _field_role(table: Table, name: str, column: Field, rows: int) -> Role:
     if roles.is_saved_index(table, name):
         return Role("useless", "saved index")
-    if roles.is_identifier_name(name):
+    if roles.is_identifier_name(table.given_name(name)):
         return roles.IDENTIFIER
     if column.numbers is None:
         return _text_role(column, rows)
@@ -41,7 +45,7 @@ def _field_role(table: Table, name: str, column: Field, rows: int) -> Role:
     values = values if column.gaps is None else values[~column.gaps[:rows]]
     if 0 < len(values) < (1 - _MOST_GAPS) * rows and not table.fault(name):
         return Role("last resort", "mostly empty")
-    role = roles.numeric_role(name, values)
+    role = roles.numeric_role(table.given_name(name), values)
     if column.kind == "flag" and role is roles.MEASUREMENT:
         return Role("code", "flag", 2)
     # A slip may be all that makes a column look like a code, so it is reported, not skipped.

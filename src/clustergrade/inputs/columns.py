@@ -117,16 +117,19 @@ def choose_columns(
     )
 
 
-def _resolved(table: Table, given: Names) -> list[str]:
+def _resolved(table: Table, given: Names, skipping: bool = False) -> list[str]:
     if given is None:
         return []
     wanted = [given] if isinstance(given, str | int) else list(given)
-    known, names = set(table.names), []
+    # The index is never used, so there is no harm in naming it.
+    index = () if table.index is None else table.index.names
+    known, names = {*table.names, *table.vectors, *(table.header or ())}, []
     for name in wanted:
         # "a,b" is two columns, unless a column has that very name.
         listing = isinstance(name, str) and "," in name and not find_name(name, known)
         for part in str(name).split(",") if listing else [name]:
-            names.append(str(part) if part in known else table.column_name(part))
+            if part in known or not (skipping and part in index):
+                names += table.columns_called(part)
     return names
 
 
@@ -149,7 +152,7 @@ def _overruled(
         elif isinstance(spec, int) or (isinstance(spec, str) and find_name(spec, table.names)):
             named.append(table.column_name(spec))
     roles |= dict.fromkeys(wanted, MEASUREMENT)
-    roles |= dict.fromkeys(_resolved(table, skip), Role("useless", "skipped on request"))
+    roles |= dict.fromkeys(_resolved(table, skip, skipping=True), Role("useless", "skipped on request"))
     roles |= dict.fromkeys(named, _LABELS)
     for name in wanted:
         if roles[name] is MEASUREMENT and table.fields and table.fields[name].numbers is None:

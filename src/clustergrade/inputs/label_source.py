@@ -115,17 +115,18 @@ def _from_pandas(table: Table, given: "pd.Series[Hashable] | pd.DataFrame") -> C
     else:
         other = load_table(given)
         name = _label_column(table, other, None)
-        labels = given.iloc[:, other.names.index(name)]
+        labels = pd.Series(_column(other, name), given.index)
     in_step = len(other.names) < 2 and table.index is not None and table.index.equals(given.index)
     if in_step and given.index.names == [None]:
         return labels
     paired = _paired(table, other, name, labels, "Labels")
     if paired is None:
-        check_alignment(range(table.rows), labels)
+        rows = range(table.rows) if table.index is None else pd.DataFrame(index=table.index)
+        check_alignment(rows, labels)
     return labels if paired is None else paired
 
 
-def _paired(table: Table, other: Table, name: str, labels: Column, title: str) -> Column | None:
+def _paired(table: Table, other: Table, name: str, labels: Column, title: str) -> "Column | None":
     found = pair(table, other, name, lambda: encode_labels(labels, None, allow_missing=True).codes)
     if found is None:
         return None

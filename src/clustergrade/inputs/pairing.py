@@ -20,8 +20,8 @@ from clustergrade.inputs.table import Table
 
 # What pandas and R call row numbers once they are a column.
 _ROW_NUMBERS = re.compile(r"index|level_\d|row|\.\.\.1")
-# Spreadsheets and data frames respell a key: 0001 as 1, 1 as 1.0, a day as its midnight.
-_LEADING_ZEROS, _TRAILING_ZEROS = r"^0+([0-9]+)$", r"([ T]00:00:00)?(\.0+)?$"
+# Programs respell a key: 0001 as 1, 1 as 1.0, a day as its midnight, +44 as '+44.
+_RESPELLINGS = ((r"( 00:00:00(\.0+)?|\.0+)$|^'", ""), (r"^0+([0-9]+)$", r"\1"))
 _ROWS_DIFFER = "their indexes differ, and a row number is no key"
 
 
@@ -62,9 +62,10 @@ class _Column:
 
     @cached_property
     def respelled(self) -> "pd.Index[str]":
-        text = self.values.str.normalize("NFC").str.lower()
-        text = text.str.replace(_TRAILING_ZEROS, "", regex=True)
-        return text.str.replace(_LEADING_ZEROS, r"\1", regex=True)
+        text = pc.utf8_lower(pc.utf8_normalize(pa.array(self.values.array), "NFKC"))
+        for pattern, replacement in _RESPELLINGS:
+            text = pc.replace_substring_regex(text, pattern, replacement)
+        return pd.Index(pd.arrays.ArrowExtensionArray(text))
 
     @cached_property
     def tells_rows_apart(self) -> bool:
@@ -107,8 +108,10 @@ class _Link:
     def is_key(self) -> bool:
         ours, theirs = self.ours, self.theirs
         if not self.same_name and (ours.numeric or theirs.numeric):
-            named = all(each.name and each.identifies for each in (ours, theirs))
-            return named and not theirs.counts_rows and _shared(*self.codes) == 1
+            # Unrelated numbers overlap easily, so the names must fit: id and customer_id.
+            short, long = sorted((ours.plain_name, theirs.plain_name), key=len)
+            fit = short and long.endswith(short) and ours.identifies and theirs.identifies
+            return bool(fit) and not theirs.counts_rows and _shared(*self.codes) > 0.5
         if not (theirs.tells_rows_apart and ours.tells_rows_apart):
             return False
         if self.same_name and (ours.identifies or theirs.identifies or not theirs.numeric):
@@ -179,7 +182,7 @@ def _shared(ours: Integers, theirs: Integers) -> float:
 
 def _by_key(keys: list[_Link], namesakes: list[_Link], labels: Integers) -> tuple[Integers, str]:
     # A column that merely counts the rows may have been numbered afresh.
-    keys.sort(key=lambda key: (key.theirs.counts_rows, not key.theirs.identifies))
+    keys.sort(key=lambda k: (k.theirs.counts_rows, -_shared(*k.codes), not k.theirs.identifies))
     unique = [key for key in keys if key.theirs.values.dropna().is_unique]
     # Where no column will do alone, several may: a customer and a month.
     others = (n for n in namesakes if n.theirs.whole is not None or not n.theirs.numeric)
