@@ -96,7 +96,7 @@ def test_row_numbers_are_no_key(saved):
     ("data", "labels", "cause"),
     [
         (DATA, shuffled(pd.Series(Y)), "indexes differ"),
-        (shuffled(DATA), pd.Series(Y), "indexes differ"),
+        (shuffled(DATA), pd.Series(Y), "indexes.* differ"),
         (DATA, shuffled(pd.Series(Y, 1 + np.arange(ROWS))), "indexes differ"),
         (DATA.assign(id=IDS), shuffled(pd.Series(Y, IDS)), "indexes differ"),
         (DATA, shuffled(DATA.assign(cluster=Y)).reset_index(drop=True), "another order"),

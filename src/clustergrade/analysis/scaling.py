@@ -41,7 +41,7 @@ class Scaling(NamedTuple):
     def gaps(self, block: NDArray[np.number]) -> Mask:
         if block.dtype.kind != "f":
             return np.zeros(block.shape, bool)
-        return ~(np.abs(block) < self.marker)
+        return np.asarray(~(np.abs(block) < self.marker))
 
     @np.errstate(over="ignore")  # what overflows is capped
     def uncapped(self, block: NDArray[Any]) -> Doubles:

@@ -81,7 +81,7 @@ def array_roles(table: Table, names: Sequence[str]) -> dict[str, Role]:
         return found | _constant_roles(table, found)
     if len(suspects):
         values = np.concatenate([block[:, suspects] for _, block in blocks(matrix)])
-        for j, column in zip(suspects, values.T, strict=True):
+        for j, column in zip(suspects.tolist(), values.T, strict=True):
             if table.names[j] in found:
                 column = column[column == column] if column.dtype.kind == "f" else column + 0
                 found[table.names[j]] = roles.numeric_role("", column)

@@ -152,7 +152,9 @@ def _overruled(
         elif isinstance(spec, int) or (isinstance(spec, str) and find_name(spec, table.names)):
             named.append(table.column_name(spec))
     roles |= dict.fromkeys(wanted, MEASUREMENT)
-    roles |= dict.fromkeys(_resolved(table, skip, skipping=True), Role("useless", "skipped on request"))
+    roles |= dict.fromkeys(
+        _resolved(table, skip, skipping=True), Role("useless", "skipped on request")
+    )
     roles |= dict.fromkeys(named, _LABELS)
     for name in wanted:
         if roles[name] is MEASUREMENT and table.fields and table.fields[name].numbers is None:

@@ -3,7 +3,6 @@
 import os
 import re
 import unicodedata
-from collections.abc import Hashable
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -22,7 +21,7 @@ from clustergrade.inputs.roles import is_identifier_name, is_label_name, is_save
 from clustergrade.inputs.spelling import is_word, quoted
 from clustergrade.inputs.table import Table, load_table
 
-Column: TypeAlias = "pd.Series[Hashable] | NDArray[np.generic]"
+Column: TypeAlias = "pd.Series[str] | NDArray[np.generic]"
 # Labels that people typed, and so may have mistyped, are few.
 _COMPARED_LABELS = 1000
 # pandas writes the noise label as -1.0 in a column that has gaps.
@@ -109,7 +108,7 @@ def _from_file(table: Table, path: str, wanted: str | None) -> Any:
     return labels
 
 
-def _from_pandas(table: Table, given: "pd.Series[Hashable] | pd.DataFrame") -> Column:
+def _from_pandas(table: Table, given: "pd.Series[str] | pd.DataFrame") -> Column:
     if isinstance(given, pd.Series):
         other, name, labels = Table(len(given), [], index=given.index), "", given
     else:

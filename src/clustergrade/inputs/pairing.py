@@ -234,8 +234,10 @@ def _check_position(
     # An array is cut and shuffled together with a Series, and cannot show it.
     if not numbered and (table.matrix is None or table.index is not None or table.source):
         for other in theirs:
-            saved = other.identifies and not other.name and other.whole is not None
-            if saved and are_out_of_step(pd.RangeIndex(table.rows), pd.Index(other.whole)):
+            numbers = other.whole if other.identifies and not other.name else None
+            if numbers is not None and are_out_of_step(
+                pd.RangeIndex(table.rows), pd.Index(numbers)
+            ):
                 raise _refusal(_ROWS_DIFFER)
 
 

@@ -1,9 +1,11 @@
 """Where floats fall short: values that differ by rounding alone, and integers past 2**53."""
 
+from typing import cast
+
 import numpy as np
 from numpy.typing import NDArray
 
-from clustergrade.inputs.arrays import Doubles
+from clustergrade.inputs.arrays import Doubles, Integers, in_two_parts
 
 # Sums of thousands of terms stray by fewer units in the last place than this. float32 has few
 # digits to spare, so it is allowed less.
@@ -47,7 +49,5 @@ def difference(values: NDArray[np.number], origin: NDArray[np.number]) -> Double
         return np.asarray(
             np.subtract(values, origin, dtype=np.result_type(values, origin, float)), float
         )
-    wide = values.astype(np.int64) if values.itemsize < 8 else values
-    (upper, lower), (origin_upper, origin_lower) = np.divmod(wide, 2**32), np.divmod(origin, 2**32)
-    upper = np.subtract(upper, origin_upper, dtype=float)
-    return np.asarray(upper * 2.0**32 + np.subtract(lower, origin_lower, dtype=float))
+    parts = in_two_parts(cast(Integers, values)) - in_two_parts(cast(Integers, origin))
+    return np.asarray(parts.real + parts.imag)
