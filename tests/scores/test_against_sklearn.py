@@ -28,7 +28,7 @@ def data_for(metric, rows=600):
         X[random.random(X.shape) < 0.1] = np.nan
     if metric == "precomputed":
         X = squareform(pdist(X))
-    return X[:, :2] if metric == "haversine" else X, labels
+    return X[:, :2] / abs(X).max() if metric == "haversine" else X, labels
 
 
 @pytest.mark.parametrize("metric", sorted(set(NAMES) - {"jensenshannon", "nan_euclidean"}))

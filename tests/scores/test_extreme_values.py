@@ -127,6 +127,13 @@ def test_grade_gives_distances_in_the_unit_of_the_data(kind, value, apart):
     assert result.points["a"].to_numpy() == pytest.approx(a, rel=1e-9)
 
 
+def test_magnitudes_with_no_gap_to_narrow():
+    X = 10.0 ** np.linspace(-300, 0, 90)[:, None]
+    assert 0 < cg.silhouette_score(X, X[:, 0] > 0.5) < 1
+    with pytest.raises(ValueError, match="Take logarithms"):
+        cg.silhouette_score(X, np.arange(90) // 9)
+
+
 @pytest.mark.parametrize(("p", "offset"), [(40, 1.7e9), (400, 0), (5000, 0)])
 def test_high_minkowski_powers(p, offset):
     X, labels = blobs()

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from clustergrade.distances.points import Block, Points
-from clustergrade.inputs.arrays import Doubles, Floats, Integers, is_sparse, refuse_non_finite
+from clustergrade.inputs.arrays import Floats, Integers, is_sparse, refuse_non_finite
 
 # The binary exponents between which the largest value is left alone, and where it is moved to
 # otherwise. There, squares (and in float64 fourth powers) neither overflow nor vanish.
@@ -21,6 +21,8 @@ _GAP, _REACH = 160, 40
 # The exponents of float64 lie within this of 0.
 _EXPONENTS = 1100
 _PROBED_ROWS = 16
+# Below this, the square of a value's last digit vanishes in float64.
+FAINT = 2.0**-460
 
 
 class Extent(NamedTuple):
@@ -42,6 +44,7 @@ class Scale(NamedTuple):
     shifts: tuple[int, ...] = (0,)
     borders: tuple[int, ...] = ()  # the binary exponents between the bands, before the shifts
     power: int = 1  # of the data's unit, that a distance carries
+    loses: bool = False  # whether some values still end below ``FAINT``
 
     def applied(self, points: Points) -> Points:
         return points.then(self.shifted) if any(self.shifts) else points
@@ -54,7 +57,7 @@ class Scale(NamedTuple):
     def after(self, shift: int) -> "Scale":
         """For values that had already been shifted once."""
         shifts = tuple(each + shift for each in self.shifts)
-        return Scale(shifts, tuple(each - shift for each in self.borders), self.power)
+        return self._replace(shifts=shifts, borders=tuple(each - shift for each in self.borders))
 
     def undone(self, distances: Floats, power: int = 1) -> Floats:
         """Distances, or that power of them, in the data's own unit."""
@@ -81,16 +84,17 @@ class Scale(NamedTuple):
 def scale_for(points: Points, extent: Extent, dtype: DTypeLike, near_one: bool = False) -> Scale:
     """With ``near_one`` the largest value always moves there, as high powers overflow early."""
     top, roof = math.frexp(extent.largest)[1], _SAFE_EXPONENTS[8][1]
-    if np.dtype(dtype) != np.float64 or (
-        top <= roof and top - math.frexp(extent.smallest)[1] <= _GAP
-    ):
+    even = top <= roof and top - math.frexp(extent.smallest)[1] <= _GAP
+    if even or np.dtype(dtype) != np.float64:
         return Scale((-top if near_one else _safe_shift(extent.largest, dtype),))
     counts = sum(part for _, part in points.stream(_count_exponents, light=True))
     exponents = np.flatnonzero(counts) - _EXPONENTS
     gaps = np.diff(exponents)
     excess = np.append(gaps[gaps > _GAP] - _GAP, (0 if near_one else roof) - exponents[-1])
     borders = exponents[:-1][gaps > _GAP] + _REACH
-    return Scale(tuple(excess[::-1].cumsum()[::-1].tolist()), tuple(borders.tolist()))
+    shifts = excess[::-1].cumsum()[::-1]
+    loses = exponents[0] + shifts[0] < math.log2(FAINT)
+    return Scale(tuple(shifts.tolist()), tuple(borders.tolist()), loses=bool(loses))
 
 
 def _count_exponents(block: Block) -> Integers:
@@ -143,5 +147,5 @@ def _checked_extent(block: Block, first: int, names: list[str] | None, allow_nan
 
 
 def _smallest_row(rows: Block) -> float:
-    sizes: Doubles = np.fmax.reduce(np.abs(rows), axis=1)
-    return min((abs(float(size)) for size in sizes.tolist() if size > 0), default=math.inf)
+    sizes = np.fmax.reduce(np.abs(rows, dtype=float), axis=1).tolist()
+    return min([size for size in sizes if size > 0], default=math.inf)  # type: ignore[no-any-return]

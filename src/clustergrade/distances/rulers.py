@@ -103,7 +103,8 @@ class MinkowskiRuler(SciPyRuler):
     def table(self, left: Block, right: Block) -> Floats:
         split = left.dtype.kind == "c"
         table: Floats = np.zeros((len(left), len(right))) if split else super().table(left, right)
-        rows, columns = np.nonzero((table < 2 ** (-_FAINT / max(self.p, 1))) | (table == np.inf))
+        doubtful = (table < 2 ** (-_FAINT / max(self.p, 1))) | (table == np.inf)
+        rows, columns = np.divmod(np.flatnonzero(doubtful), len(right))
         for part in cut(len(rows), max(1, _REPAIRED_AT_ONCE // left.shape[1])):
             i, j = rows[part], columns[part]
             gaps = np.abs(joined(left[i] - right[j])) * self.factors
@@ -143,10 +144,10 @@ class CallableRuler(Ruler):
             table[i, first:] = [metric(x, y, **options) for y in ys[first:]]
         table = table + table.T if left is right else table
         # Formulas such as 1 - cosine round as numbers near 1 do, however small their result.
-        rounding = 0.0
-        if left.dtype.kind == "f":
-            rounding = min(_ULPS * float(np.finfo(left.dtype).eps), ROUNDING)
-        if (table < -max(rounding, _ULPS * np.finfo(float).eps)).any():
+        eps = float(np.finfo(np.float32 if left.dtype == np.float32 else float).eps)
+        sizes = table[np.isfinite(table)]
+        rounding = max(_ULPS * eps, ROUNDING * np.median(sizes) if sizes.size else 0)
+        if (table < -rounding).any():
             raise ValueError(
                 f"Distances cannot be negative, but the metric function gave {np.nanmin(table):g}."
             )

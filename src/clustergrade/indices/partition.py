@@ -3,9 +3,11 @@
 import numpy as np
 
 from clustergrade.distances.groups import Groups
+from clustergrade.distances.magnitudes import FAINT
 from clustergrade.distances.points import Block
 from clustergrade.distances.space import Space
 from clustergrade.inputs.arrays import Floats, Integers, is_sparse
+from clustergrade.inputs.blocks import dense
 from clustergrade.inputs.labels import NOISE, find_each
 
 
@@ -28,6 +30,11 @@ def partition(
         raise ValueError(f"{'Only 1' if k else 'No'} cluster {left}; at least 2 are needed.")
     if k == clustered:
         raise ValueError(f"Every row is its own cluster ({k} clusters, {clustered} rows).")
+    if space.scale.loses and np.count_nonzero(_largest_values(groups) < FAINT) > 1:
+        raise ValueError(
+            "Some clusters hold only values so much smaller than the largest, by a factor of over "
+            "1e130, that their distances cannot be computed. Take logarithms first."
+        )
     if _all_identical(groups):
         rows = "rows" if groups.counts.sum() == space.rows else "rows that are in a cluster"
         raise ValueError(f"All {rows} are identical under this metric, so no index is defined.")
@@ -47,6 +54,19 @@ def ratio(groups: Groups, top: float, bottom: float, undefined: str, power: int 
     if not (top or bottom):
         raise ValueError(undefined)
     return float(groups.space.scale.quotient(top, bottom, power))
+
+
+def _largest_values(groups: Groups) -> Floats:
+    """Each cluster's largest magnitude."""
+    largest = np.zeros(groups.k + 1)  # the last serves noise
+    for span, sizes in groups.space.points.stream(_row_sizes):
+        np.fmax.at(largest, groups.codes[span], sizes)
+    return largest[:-1]
+
+
+def _row_sizes(block: Block) -> Floats:
+    sizes = dense(abs(block).max(axis=1)) if is_sparse(block) else np.fmax.reduce(abs(block), 1)
+    return np.ravel(sizes)
 
 
 def _all_identical(groups: Groups) -> bool:
