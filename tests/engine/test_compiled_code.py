@@ -74,6 +74,7 @@ def test_a_score_follows_a_change_to_a_callee_in_another_file(package):
     before = float(*python(code, package))
     (lanes,) = package.rglob("lanes.py")
     edit(lanes, '"llvm.sqrt.', '"llvm.fabs.')
+    edit(lanes, "avx512.rsqrt14", "avx512.rcp14")  # what stands for the root under AVX-512
     assert abs(float(*python(code, package)) - before) > 0.01
 
 

@@ -71,7 +71,7 @@ def _levels(table: Table, name: str) -> Levels | None:
         coded = coded.combine_chunks() if isinstance(coded, pa.ChunkedArray) else coded
         places, spellings = np.asarray(coded.indices), coded.dictionary
     elif field.cells.dtype.kind == "M":
-        return _number_levels(field.cells.dt.year.to_numpy(np.float64, na_value=np.nan))
+        return _number_levels(np.asarray(field.cells.dt.year, np.float64))
     else:
         places, distinct = field.cells.factorize(use_na_sentinel=False)
         spellings = as_text(pd.Series(distinct)).fill_null("")

@@ -36,7 +36,8 @@ def choosing_score(sheet: Scoresheet, name: str) -> Score:
 def _without_noise(sheet: Scoresheet) -> Integers:
     codes, groups = sheet.codes.copy(), sheet.groups
     most = len(codes) if sheet.exact else MOST_ANCHORS
-    places = np.union1d(some_rows(len(groups.order), most, sheet.seed), groups.starts[:-1])
+    drawn = some_rows(len(groups.order), most, sheet.seed)
+    places = np.union1d(drawn, np.array(groups.starts[:-1]))
     anchors, noise = groups.order[places], np.flatnonzero(codes == NOISE)
     parts = [noise[part] for part in cut(len(noise), ROWS_AT_ONCE)]
     nearest = run(_nearest, parts, (sheet.space.pairs, anchors), title="Placing noise")

@@ -55,7 +55,7 @@ class Portrait:
         self.index = None if table.index is None else table.index.copy(deep=True)
         self.sheet = ByRow(sheet.codes, sheet.sizes, sheet.silhouettes)
         self.shown = clusters.largest(sheet.sizes.tolist(), MAX_SHOWN)
-        seed = sheet.seed or 0
+        seed = sheet.seed
         self._map_rows = map_rows(sheet, self.shown, seed)
         self.description = Description(
             table,

@@ -1,7 +1,7 @@
 """A search or a ranking as a report keeps it: names and figures, with no rows and no folders."""
 
 from dataclasses import replace
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -14,10 +14,11 @@ Contest = TypeVar("Contest", Search, Ranking)
 def detached(contest: Contest) -> Contest:
     plain = {each: _candidate(each) for each in contest.candidates}
     candidates, second = list(plain.values()), contest.runner_up and plain[contest.runner_up]
-    contest = replace(contest, candidates=candidates, runner_up=second)
+    first = candidates[0]
+    own: dict[str, Any] = {"winner": first, "sheet": None, "context": None}
     if isinstance(contest, Ranking):
-        return replace(contest, best=candidates[0], sheets={})
-    return replace(contest, winner=candidates[0], sheet=None, context=None)  # type: ignore[arg-type]
+        own = {"best": first, "sheets": {}}
+    return replace(contest, candidates=candidates, runner_up=second, **own)
 
 
 def _candidate(each: Candidate) -> Candidate:

@@ -60,7 +60,7 @@ class Recommendation(Result):
         self._search = search
         self._winner = replace(search.winner, settings={}, codes=None)
         self._preparation = replace(
-            preparation, values=None, _columns=replace(columns, matrix=None)
+            preparation, values=None, _columns=replace(columns, matrix=None, given=None)
         )
         self.verdict = search.verdict
         self.k = len(names)

@@ -85,7 +85,7 @@ class Scorer:
         return index.direction * (index.worst if value is None else value)
 
 
-def _metric_of(estimator: object) -> tuple[str | Callable[..., float], dict[str, object]]:
+def _metric_of(estimator: object) -> tuple[str | Callable[..., float], dict[str, Any]]:
     affinity = getattr(estimator, "affinity", None)
     if str(affinity).startswith("precomputed"):
         raise ValueError("The estimator takes similarities, and the indices need distances.")

@@ -70,15 +70,16 @@ class Scale(NamedTuple):
         """What the same two distances give in the data's own unit, where both might overflow."""
         with np.errstate(all="ignore"):
             quotient: Floats = np.divide(top, bottom)
-            if not self.borders:
-                return quotient
-            return np.ldexp(quotient, self._shift_of(bottom, power) - self._shift_of(top, power))  # type: ignore[no-any-return]
+            if self.borders:
+                shift = self._shift_of(bottom, power) - self._shift_of(top, power)
+                quotient = np.ldexp(quotient, shift)
+        return quotient
 
     def _shift_of(self, distances: Floats | float, power: int) -> Integers:
         power, shifts = power * self.power, np.array(self.shifts, np.intc)
         borders = np.exp2(shifts[:-1] + np.array(self.borders, float))
         bands = borders.searchsorted(np.abs(distances) ** (1 / power)) if self.borders else 0
-        return shifts[bands] * power  # type: ignore[no-any-return]
+        return np.asarray(shifts[bands] * power)
 
 
 def scale_for(points: Points, extent: Extent, dtype: DTypeLike, near_one: bool = False) -> Scale:
@@ -148,4 +149,4 @@ def _checked_extent(block: Block, first: int, names: list[str] | None, allow_nan
 
 def _smallest_row(rows: Block) -> float:
     sizes = np.fmax.reduce(np.abs(rows, dtype=float), axis=1).tolist()
-    return min([size for size in sizes if size > 0], default=math.inf)  # type: ignore[no-any-return]
+    return min([size for size in sizes if size > 0], default=math.inf)

@@ -31,9 +31,7 @@ class Score(NamedTuple):
 
 
 class Scoresheet:
-    def __init__(
-        self, space: Space, codes: Integers, exact: bool = False, seed: int | None = 0
-    ) -> None:
+    def __init__(self, space: Space, codes: Integers, exact: bool = False, seed: int = 0) -> None:
         self.exact, self.seed = exact, seed
         budget = math.inf if exact or space.rows <= ALWAYS_EXACT_ROWS else WORK_LIMIT
         self.space, self.groups = space, partition(space, codes, budget=budget)
