@@ -4,7 +4,7 @@ from typing import NamedTuple
 from unittest.mock import patch
 
 import clustergrade as cg
-from clustergrade.distances.pairs import Pairs
+from clustergrade.distances.tiling.evaluator import TileEvaluator
 
 
 class Tiles(NamedTuple):
@@ -16,12 +16,12 @@ class Tiles(NamedTuple):
 
 def counted(X, y):
     """The exact value, and its tiles."""
-    sums, seen = Pairs.sums, []
+    sums, seen = TileEvaluator.sums, []
 
     def counting(self, left, right, both):
         a, b = len(left.numbers), len(right.numbers) if right else 0
         seen.append((1, a * b if right else a * a / 2, a + b, a + b * both))
         return sums(self, left, right, both)
 
-    with patch.object(Pairs, "sums", counting):
+    with patch.object(TileEvaluator, "sums", counting):
         return cg.silhouette_score(X, y), Tiles(*map(sum, zip(*seen, strict=True)))

@@ -11,9 +11,9 @@ import numpy as np
 from cases import blobs
 
 import clustergrade as cg
-from clustergrade.distances.space import Space
-from clustergrade.indices.estimate import by_sampling
-from clustergrade.indices.partition import partition
+from clustergrade.distances.space import MetricSpace
+from clustergrade.indices.preconditions import partition
+from clustergrade.indices.silhouette_estimate import by_sampling
 
 ROWS = 20_000
 
@@ -43,7 +43,10 @@ def main(runs=125, runs_per_table=25):
     results = {}
     for first in range(0, runs, runs_per_table):
         for name, X, y, metric in kinds(np.random.default_rng(first)):
-            exact, groups = cg.silhouette_score(X, y, metric=metric), partition(Space(X, metric), y)
+            exact, groups = (
+                cg.silhouette_score(X, y, metric=metric),
+                partition(MetricSpace(X, metric), y),
+            )
             tolerance = 1e-3 if metric == "euclidean" else 5e-3
             for seed in range(first, min(first + runs_per_table, runs)):
                 found = by_sampling(groups, tolerance, 0.99, np.random.default_rng(seed))

@@ -15,10 +15,10 @@ from speed import best_time, seconds
 from threadpoolctl import threadpool_limits
 
 import clustergrade as cg
-from clustergrade.distances.jit import lean_kernel
-from clustergrade.distances.lanes import LANE_BYTES, load, root, store
-from clustergrade.distances.panels import aligned
-from clustergrade.distances.workers import thread_count
+from clustergrade.distances.kernels.jit import lean_kernel
+from clustergrade.distances.kernels.packing import aligned
+from clustergrade.distances.kernels.simd_intrinsics import LANE_BYTES, load, root, store
+from clustergrade.parallel.executor import thread_count
 
 THREADS = thread_count()
 

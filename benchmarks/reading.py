@@ -12,11 +12,11 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from clustergrade.analysis.preparation import prepare
-from clustergrade.analysis.segments import describe_segments
-from clustergrade.inputs.columns import choose_columns
-from clustergrade.inputs.label_source import labels_from
-from clustergrade.inputs.table import load_table
+from clustergrade.analysis.describe.segments import describe_segments
+from clustergrade.analysis.preprocessing.pipeline import prepare
+from clustergrade.inputs.features.select import choose_columns
+from clustergrade.inputs.tables.label_source import labels_from
+from clustergrade.inputs.tables.table import load_table
 
 RNG = np.random.default_rng(0)
 # The files repeat a block of this many cells; neither reader gains from that.

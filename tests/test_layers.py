@@ -14,6 +14,8 @@ LAYERS = [
     "indices",
     "distances",
     "inputs",
+    "parallel",
+    "utils",
     "config",
     "process",
 ]

@@ -11,7 +11,7 @@ from scipy import sparse
 from sklearn.cluster import AgglomerativeClustering
 
 import clustergrade as cg
-from clustergrade.analysis import portrait
+from clustergrade.analysis.describe import plot_data
 from clustergrade.api import source
 
 QUICK = {"k": 3, "algorithms": ["kmeans"]}
@@ -23,7 +23,7 @@ VERBS = {
 
 
 def shown(result):
-    drawn = result._report.portrait
+    drawn = result._report.plot_data
     return repr(result), result.to_dict(), drawn.projection.points.tolist(), drawn.segments
 
 
@@ -88,21 +88,21 @@ def test_pick_and_save_after_the_file_is_rewritten(tmp_path, monkeypatch, copied
 
 
 def test_grade_keeps_a_bounded_sample_and_exact_uses_every_row(monkeypatch):
-    monkeypatch.setattr(portrait, "KEPT_CELLS", 20_000)
-    monkeypatch.setattr("clustergrade.analysis.projection.MAP_CELLS", 20_000)
+    monkeypatch.setattr(plot_data, "KEPT_CELLS", 20_000)
+    monkeypatch.setattr("clustergrade.analysis.describe.map_2d.MAP_CELLS", 20_000)
     X, y = blobs((5000, 3000, 6), columns=40)
-    exact = cg.grade(X, y, exact=True)._report.portrait
+    exact = cg.grade(X, y, exact=True)._report.plot_data
     assert exact.segments[0].medians["column 0"] == np.median(X[:5000, 0])
     tracemalloc.start()
     result = cg.grade(X, y)
     held = tracemalloc.take_snapshot().filter_traces([tracemalloc.Filter(True, "*/points.py")])
     tracemalloc.stop()
     assert 0 < sum(trace.size for trace in held.traces) < X.nbytes / 3
-    drawn = result._report.portrait
+    drawn = result._report.plot_data
     assert (drawn.description.sampled, exact.description.sampled) == (True, False)
     assert drawn.segments[2].medians == exact.segments[2].medians
     assert drawn.segments[0].medians == pytest.approx(exact.segments[0].medians, abs=0.25)
-    other = cg.grade(X, y, random_state=1)._report.portrait
+    other = cg.grade(X, y, random_state=1)._report.plot_data
     assert other.segments[0].medians != drawn.segments[0].medians
     assert other.projection.points.tolist() != drawn.projection.points.tolist()
 

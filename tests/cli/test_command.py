@@ -12,7 +12,7 @@ from samples import SIX, blobs, shop
 
 from clustergrade.cli.main import cli
 from clustergrade.config import current_config
-from clustergrade.report.output import write_outputs
+from clustergrade.report.files.atomic_write import write_outputs
 
 
 def run(*arguments, **keywords):

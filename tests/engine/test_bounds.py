@@ -3,12 +3,12 @@ import numpy as np
 import pytest
 from scipy.spatial.distance import cdist
 
-from clustergrade.distances import pruned
-from clustergrade.distances.all_pairs import means_from_all_pairs
-from clustergrade.distances.bounds import bounds_for
-from clustergrade.distances.groups import Groups, grouping_order
-from clustergrade.distances.rivals import rivals
-from clustergrade.distances.space import Space
+from clustergrade.distances.mean_distances import pruned
+from clustergrade.distances.mean_distances.all_pairs import means_from_all_pairs
+from clustergrade.distances.mean_distances.bounds import bounds_for
+from clustergrade.distances.mean_distances.prune_plan import rivals
+from clustergrade.distances.partition import Partition, grouping_order
+from clustergrade.distances.space import MetricSpace
 
 DRAWS = {
     "normal": lambda random, shape: random.normal(size=shape),
@@ -25,13 +25,13 @@ DRAWS = {
 @pytest.mark.parametrize("columns", [1, 3, 90])
 @pytest.mark.parametrize("draw", DRAWS)
 def test_bounds_are_bounds(draw, columns, stored_order, monkeypatch):
-    monkeypatch.setattr("clustergrade.distances.points._COMPILE_FROM_ROWS", 0)
-    monkeypatch.setattr("clustergrade.distances.points._FEWEST_VALUES", 1 << 13)
+    monkeypatch.setattr("clustergrade.distances.row_blocks._COMPILE_FROM_ROWS", 0)
+    monkeypatch.setattr("clustergrade.distances.row_blocks._FEWEST_VALUES", 1 << 13)
     random = np.random.default_rng([columns, stored_order])
     codes = random.permutation(np.repeat(np.arange(5), [200, 100, 17, 2, 1]))
     X, weights = DRAWS[draw](random, (320, columns)), random.integers(1, 4, 320).astype(float)
     X[codes == 1] += 3
-    groups, D = Groups(Space(X), codes, weights), naive.distances(X)
+    groups, D = Partition(MetricSpace(X), codes, weights), naive.distances(X)
     means = np.array([np.average(D[codes == j], 0, weights[codes == j]) for j in range(5)])
     lower, upper = bounds_for(groups, stored_order).squared(groups.space.points.take(slice(None)))
     true = groups.space.in_units(means, -1) ** 2
@@ -43,7 +43,7 @@ def test_pruning_skips_most_clusters_and_changes_nothing():
     random = np.random.default_rng(0)
     codes = random.integers(0, 12, 12_000)
     X = random.normal(size=(12, 8))[codes] * 2 + random.normal(size=(12_000, 8))
-    groups = Groups(Space(X), codes)
+    groups = Partition(MetricSpace(X), codes)
     clusters, _ = rivals(X, groups.codes, bounds_for(groups))
     assert len(clusters) < 2 * len(X)
     some, every = pruned.means_by_pruning(groups), means_from_all_pairs(groups)
@@ -57,7 +57,9 @@ def test_many_small_clusters_name_the_nearest_as_neighbour():
     codes, X = np.arange(2100) % 400, random.normal(size=(2100, 3))
     means = cdist(X, X) @ np.eye(400)[codes] / np.bincount(codes)
     means[np.arange(2100), codes] = np.inf
-    assert (means_from_all_pairs(Groups(Space(X), codes)).neighbour == means.argmin(1)).all()
+    assert (
+        means_from_all_pairs(Partition(MetricSpace(X), codes)).neighbour == means.argmin(1)
+    ).all()
 
 
 def test_grouping_order_in_parts_is_a_stable_sort():

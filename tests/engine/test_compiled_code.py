@@ -19,14 +19,14 @@ PROBE = {
     "__init__.py": "",
     "constants.py": "STEP = 1\n",
     "callee.py": """
-from clustergrade.distances.jit import inlined
+from clustergrade.distances.kernels.jit import inlined
 from clustergrade.probe.constants import STEP
 @inlined
 def step(x):
     return x + STEP
 """,
     "caller.py": """
-from clustergrade.distances.jit import lean_kernel
+from clustergrade.distances.kernels.jit import lean_kernel
 from clustergrade.probe.callee import step
 @lean_kernel
 def twice(x):
@@ -72,7 +72,7 @@ def edit(file, old, new):
 def test_a_score_follows_a_change_to_a_callee_in_another_file(package):
     code = SCORE + "print(cg.silhouette_score(np.sin(X) + y[:, None], y))"
     before = float(*python(code, package))
-    (lanes,) = package.rglob("lanes.py")
+    (lanes,) = package.rglob("simd_intrinsics.py")
     edit(lanes, '"llvm.sqrt.', '"llvm.fabs.')
     edit(lanes, "avx512.rsqrt14", "avx512.rcp14")  # what stands for the root under AVX-512
     assert abs(float(*python(code, package)) - before) > 0.01

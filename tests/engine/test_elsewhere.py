@@ -11,9 +11,9 @@ import pytest
 from distributed import Client, LocalCluster
 
 import clustergrade as cg
-from clustergrade.distances import cluster
-from clustergrade.distances.points import take_rows
-from clustergrade.distances.workers import run
+from clustergrade.distances.row_blocks import take_rows
+from clustergrade.parallel import dask_executor as cluster
+from clustergrade.parallel.executor import run
 
 STREAMED = {
     "davies_bouldin": cg.davies_bouldin_score,

@@ -3,10 +3,10 @@ import pytest
 from scipy import sparse
 
 import clustergrade as cg
-from clustergrade.distances.space import Space
+from clustergrade.distances.space import MetricSpace
 from clustergrade.indices import scoresheet
-from clustergrade.indices.estimate import by_sampling
-from clustergrade.indices.partition import partition
+from clustergrade.indices.preconditions import partition
+from clustergrade.indices.silhouette_estimate import by_sampling
 
 
 def make(kind, rows=5000):
@@ -29,7 +29,7 @@ def make(kind, rows=5000):
 )
 def test_the_interval_holds_the_exact_value(kind):
     X, labels = make(kind)
-    exact, groups = cg.silhouette_score(X, labels), partition(Space(X), labels)
+    exact, groups = cg.silhouette_score(X, labels), partition(MetricSpace(X), labels)
     found = [by_sampling(groups, 0.004, 0.99, np.random.default_rng(seed)) for seed in range(30)]
     assert all(0 < each.margin <= 0.004 for each in found)
     assert sum(each.low <= exact <= each.high for each in found) >= 29
@@ -42,7 +42,9 @@ def test_the_interval_holds_the_exact_value(kind):
 def test_metrics_without_bounds(metric, hold):
     X, labels = make("unbalanced", 2500)
     X = hold(np.pad(X, ((0, 0), (0, 600 * (hold is not np.array)))))
-    found = by_sampling(partition(Space(X, metric), labels), 0.03, 0.99, np.random.default_rng(0))
+    found = by_sampling(
+        partition(MetricSpace(X, metric), labels), 0.03, 0.99, np.random.default_rng(0)
+    )
     assert found.low < cg.silhouette_score(X, labels, metric=metric) < found.high
 
 
@@ -61,7 +63,7 @@ def test_exact_where_that_is_cheaper_and_repeatable_where_not():
 def test_a_scoresheet_estimates_past_the_limit_and_says_what_it_leaves_out(monkeypatch):
     monkeypatch.setattr(scoresheet, "WORK_LIMIT", 1e3)
     X, labels = make("blobs", 50_000)
-    rough, exact = (scoresheet.Scoresheet(Space(X), labels, exact) for exact in (False, True))
+    rough, exact = (scoresheet.Scoresheet(MetricSpace(X), labels, exact) for exact in (False, True))
     value, margin, _ = rough.score("silhouette")
     assert abs(value - exact.score("silhouette").value) <= margin <= 1e-3
     assert exact.score("silhouette").margin is None

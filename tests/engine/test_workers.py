@@ -12,7 +12,7 @@ import pytest
 from threadpoolctl import threadpool_info, threadpool_limits
 
 import clustergrade as cg
-from clustergrade.distances.workers import run
+from clustergrade.parallel.executor import run
 
 X = np.random.default_rng(0).normal(size=(6000, 5))
 LABELS = (X[:, 0] > 0) + 2 * (X[:, 1] > 0)

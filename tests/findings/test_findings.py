@@ -14,7 +14,7 @@ from sklearn.preprocessing import scale
 import clustergrade as cg
 from clustergrade.analysis.findings import scale as scale_check
 from clustergrade.analysis.findings.diagnose import diagnose
-from clustergrade.distances.space import Space
+from clustergrade.distances.space import MetricSpace
 from clustergrade.indices.scoresheet import Scoresheet
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
@@ -41,7 +41,7 @@ def kmeans(X, k):
 
 
 def diagnosis(X, labels, metric="euclidean", **options):
-    sheet = Scoresheet(Space(X, metric), np.asarray(labels, np.int32))
+    sheet = Scoresheet(MetricSpace(X, metric), np.asarray(labels, np.int32))
     return diagnose(sheet, names=range(len(sheet.sizes)), **options)
 
 
@@ -234,7 +234,7 @@ def test_the_faults_among_a_thousand_clusters_are_found_in_bounded_memory():
     labels = np.arange(100_000) % 1000
     X = np.random.default_rng(0).normal(size=(100_000, 2)) + 12 * np.c_[labels // 32, labels % 32]
     labels = cut_first(X, np.where(labels == 999, 998, labels))
-    sheet = Scoresheet(Space(X), labels.astype(np.int32))
+    sheet = Scoresheet(MetricSpace(X), labels.astype(np.int32))
     assert sheet.silhouettes
     tracemalloc.start()
     findings = diagnose(sheet, names=range(1000)).findings

@@ -7,8 +7,9 @@ from scipy.sparse import csr_array
 from sklearn.datasets import make_moons
 
 import clustergrade as cg
-from clustergrade.distances import points, trees
-from clustergrade.distances.space import Space
+from clustergrade.distances import row_blocks as points
+from clustergrade.distances.reachability import boruvka as trees
+from clustergrade.distances.space import MetricSpace
 from clustergrade.indices.scoresheet import Scoresheet
 
 
@@ -90,7 +91,7 @@ def test_sparse_rows_give_the_dense_score():
     X = random.integers(-1, 3, (300, 900)) * (random.random((300, 900)) < 0.004)
     X[np.arange(300), labels] = 2
     X[200:] = X[:100]
-    assert Space(csr_array(X)).points.sparse
+    assert MetricSpace(csr_array(X)).points.sparse
     assert cg.dbcv_score(csr_array(X), labels) == pytest.approx(naive_dbcv(X, labels), abs=1e-9)
 
 
@@ -127,5 +128,5 @@ def test_memory_is_linear():
 
 def test_is_left_out_with_a_reason_where_it_would_take_long():
     X = np.random.default_rng(0).normal(size=(400_000, 2))
-    score = Scoresheet(Space(X), (X[:, 0] > 0).astype(np.int32)).score("dbcv")
+    score = Scoresheet(MetricSpace(X), (X[:, 0] > 0).astype(np.int32)).score("dbcv")
     assert score.value is None and "--exact" in score.reason

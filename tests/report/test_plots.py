@@ -10,7 +10,7 @@ from scipy import sparse
 from scipy.spatial.distance import cdist, pdist
 
 import clustergrade as cg
-from clustergrade.analysis import projection
+from clustergrade.analysis.describe import map_2d as projection
 from clustergrade.indices.registry import INDICES
 from clustergrade.report.plots.catalogue import catalogue
 from clustergrade.report.plots.style import WIDTH_INCHES
@@ -69,7 +69,7 @@ def test_a_flat_cloud_keeps_its_distances_on_the_map(form):
         "far and tiny": (values + 1e6) * 1e-170,
     }[form]
     metric = "precomputed" if form == "precomputed" else "euclidean"
-    view = cg.grade(data, labels, metric=metric)._report.portrait.projection
+    view = cg.grade(data, labels, metric=metric)._report.plot_data.projection
     unit = 1e-170 if form == "far and tiny" else 1
     np.testing.assert_allclose(pdist(view.points / unit), pdist(flat), atol=1e-6)
     assert view.variance == 1
@@ -77,7 +77,7 @@ def test_a_flat_cloud_keeps_its_distances_on_the_map(form):
 
 def test_a_sampled_map_loses_no_small_cluster(monkeypatch):
     monkeypatch.setattr(projection, "MAP_ROWS", 20)
-    view = cg.grade(*blobs([500, 2, 8]))._report.portrait.projection
+    view = cg.grade(*blobs([500, 2, 8]))._report.plot_data.projection
     assert len(view.codes) < 30
     assert np.bincount(view.codes)[1] == 2
     assert np.bincount(view.codes)[2] >= 5

@@ -9,7 +9,7 @@ import clustergrade as cg
 from clustergrade.analysis.findings.records import Diagnosis, Finding
 from clustergrade.indices.registry import INDICES
 from clustergrade.indices.scoresheet import Score
-from clustergrade.report import terminal
+from clustergrade.report import as_text as terminal
 
 
 @pytest.fixture(scope="module")
@@ -49,7 +49,7 @@ def test_the_few_best_are_not_copies_of_the_winner(found):
 
 def test_a_finding_never_contradicts_or_repeats_the_verdict(monkeypatch):
     doubt = Diagnosis([Finding("no_structure", (), "Nothing here.")], None)
-    monkeypatch.setattr("clustergrade.api.assessment.diagnose", lambda *_, **__: doubt)
+    monkeypatch.setattr("clustergrade.api.shared_steps.diagnose", lambda *_, **__: doubt)
     values, labels = blobs()
     assert repr(cg.grade(values, labels)).startswith("No sign of real groups.")
     assert cg.compare(values, {"right": labels}).findings == []

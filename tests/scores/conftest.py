@@ -1,7 +1,11 @@
 import pytest
 
 import clustergrade as cg
-from clustergrade.distances import extremes, metrics, points, rivals, tiles
+from clustergrade.distances import row_blocks as points
+from clustergrade.distances.mean_distances import prune_plan as rivals
+from clustergrade.distances.metrics import dispatch as metrics
+from clustergrade.distances.summaries import extreme_pairs as extremes
+from clustergrade.distances.tiling import schedule as tiles
 
 
 @pytest.fixture(params=["plain", "differences", "products", "tables", "torch"])
@@ -10,15 +14,15 @@ def path(request, monkeypatch):
     if request.param == "plain":
         yield request.param
         return
-    from clustergrade.distances import vector_ruler
+    from clustergrade.distances.backends import simd as vector_backend
 
-    ruler_for = metrics.ruler_for
+    backend_for = metrics.backend_for
 
     def small_tiles(*arguments):
-        ruler = ruler_for(*arguments)
-        ruler.side, ruler.table_side, ruler.cost = 70, 24, 1e3
-        ruler.finds_nearest &= request.param != "tables"
-        return ruler
+        backend = backend_for(*arguments)
+        backend.side, backend.table_side, backend.cost = 70, 24, 1e3
+        backend.finds_nearest &= request.param != "tables"
+        return backend
 
     monkeypatch.setattr(metrics, "ruler_for", small_tiles)
     monkeypatch.setattr(points, "_COMPILE_FROM_ROWS", 0)
@@ -29,7 +33,7 @@ def path(request, monkeypatch):
         monkeypatch.setattr(module, "TILE_OVERHEAD", 1.0)
     monkeypatch.setattr(extremes, "_SEED_ROWS", 2)
     products = request.param == "products"
-    monkeypatch.setattr(vector_ruler, "_PRODUCTS_FROM_COLUMNS", 0 if products else 10**9)
+    monkeypatch.setattr(vector_backend, "_PRODUCTS_FROM_COLUMNS", 0 if products else 10**9)
     device = None
     if request.param == "torch":
         torch = pytest.importorskip("torch", reason="PyTorch is not installed")

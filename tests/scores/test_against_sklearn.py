@@ -10,8 +10,8 @@ from sklearn import metrics as sk
 from sklearn.datasets import load_iris
 
 import clustergrade as cg
-from clustergrade.distances.metrics import NAMES
-from clustergrade.distances.rulers import BooleanRuler
+from clustergrade.distances.backends.generic import BooleanBackend
+from clustergrade.distances.metrics.dispatch import NAMES
 
 IRIS, SPECIES = load_iris(return_X_y=True)
 SHARED = ["silhouette_score", "davies_bouldin_score", "calinski_harabasz_score"]
@@ -21,7 +21,7 @@ def data_for(metric, rows=600):
     random = np.random.default_rng(0)
     labels = random.integers(0, 3, rows)
     X = random.random((3, 14))[labels] + random.random((rows, 14))
-    if metric in BooleanRuler.FORMULAS or metric in ("hamming", "matching"):
+    if metric in BooleanBackend.FORMULAS or metric in ("hamming", "matching"):
         X = X > 1
         X[:, 0] = True
     if metric == "nan_euclidean":

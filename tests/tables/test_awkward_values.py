@@ -6,9 +6,9 @@ import pytest
 from scipy import sparse
 from scipy.spatial.distance import cdist
 
-from clustergrade.analysis.preparation import prepare
-from clustergrade.inputs.columns import choose_columns
-from clustergrade.inputs.table import load_table
+from clustergrade.analysis.preprocessing.pipeline import prepare
+from clustergrade.inputs.features.select import choose_columns
+from clustergrade.inputs.tables.table import load_table
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 RNG = np.random.default_rng(0)

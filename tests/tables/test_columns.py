@@ -7,9 +7,9 @@ import pytest
 from scipy import sparse
 from sklearn import datasets
 
-from clustergrade.inputs.columns import choose_columns
-from clustergrade.inputs.labels import encode_labels
-from clustergrade.inputs.table import load_table
+from clustergrade.inputs.arrays.labels import encode_labels
+from clustergrade.inputs.features.select import choose_columns
+from clustergrade.inputs.tables.table import load_table
 
 ROWS = 400
 MEASURES = ["age", "income", "visits", "paid", "Year_Birth", "price index", "NO"]

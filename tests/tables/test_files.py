@@ -14,12 +14,12 @@ import pandas as pd
 import pytest
 from sklearn.metrics import silhouette_score
 
-from clustergrade.inputs import limits
-from clustergrade.inputs.columns import choose_columns
+from clustergrade.inputs.arrays import limits
+from clustergrade.inputs.arrays.labels import encode_labels
+from clustergrade.inputs.features.select import choose_columns
 from clustergrade.inputs.files import clean
-from clustergrade.inputs.label_source import labels_from
-from clustergrade.inputs.labels import encode_labels
-from clustergrade.inputs.table import load_table
+from clustergrade.inputs.tables.label_source import labels_from
+from clustergrade.inputs.tables.table import load_table
 
 CASES = Path(__file__).parents[1] / "data" / "files"
 ACCENTED = ["Café", "Größe", "Señor"]

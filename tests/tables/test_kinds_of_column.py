@@ -9,8 +9,8 @@ import polars as pl
 import pyarrow as pa
 import pytest
 
-from clustergrade.inputs.columns import choose_columns
-from clustergrade.inputs.table import load_table
+from clustergrade.inputs.features.select import choose_columns
+from clustergrade.inputs.tables.table import load_table
 
 VECTORS = np.random.default_rng(0).normal(size=(30, 20)).round(4)
 DAYS = np.arange(30) ** 2 / 8 - 3

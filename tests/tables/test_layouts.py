@@ -9,9 +9,9 @@ import openpyxl
 import pandas as pd
 import pytest
 
-from clustergrade.inputs.columns import choose_columns
+from clustergrade.inputs.features.select import choose_columns
 from clustergrade.inputs.files import clean
-from clustergrade.inputs.table import load_table
+from clustergrade.inputs.tables.table import load_table
 
 ROWS = np.arange(30)
 SHOP = pd.DataFrame(

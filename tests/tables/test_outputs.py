@@ -9,9 +9,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from clustergrade.inputs.table import load_table
-from clustergrade.report.labels_file import write_labels
-from clustergrade.report.output import write_outputs
+from clustergrade.inputs.tables.table import load_table
+from clustergrade.report.files.atomic_write import write_outputs
+from clustergrade.report.files.labels_file import write_labels
 
 
 def labels_file(data, kept=None, **options):

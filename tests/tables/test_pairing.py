@@ -6,10 +6,10 @@ import polars as pl
 import pytest
 
 import clustergrade as cg
-from clustergrade.inputs.columns import choose_columns
-from clustergrade.inputs.label_source import labels_from
-from clustergrade.inputs.labels import encode_labels
-from clustergrade.inputs.table import load_table
+from clustergrade.inputs.arrays.labels import encode_labels
+from clustergrade.inputs.features.select import choose_columns
+from clustergrade.inputs.tables.label_source import labels_from
+from clustergrade.inputs.tables.table import load_table
 
 ROWS = 60
 RNG = np.random.default_rng(0)

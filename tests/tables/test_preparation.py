@@ -7,11 +7,11 @@ import pandas as pd
 import pytest
 from scipy import sparse
 
-from clustergrade.analysis import profiles
-from clustergrade.analysis.preparation import prepare
-from clustergrade.analysis.segments import describe_segments, number_by_size
-from clustergrade.inputs.columns import choose_columns
-from clustergrade.inputs.table import load_table
+from clustergrade.analysis.describe import profiles
+from clustergrade.analysis.describe.segments import describe_segments, number_by_size
+from clustergrade.analysis.preprocessing.pipeline import prepare
+from clustergrade.inputs.features.select import choose_columns
+from clustergrade.inputs.tables.table import load_table
 
 
 def prepared(data, raw=False, metric="euclidean"):

@@ -4,14 +4,14 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.linalg import eigh
 
-from clustergrade.distances.space import Space
-from clustergrade.inputs.arrays import Integers
+from clustergrade.distances.space import MetricSpace
+from clustergrade.utils.typing import Integers
 
 # These distances, cosine and correlation among them, are squared Euclidean ones already.
 _SQUARED = ("sqeuclidean", "hamming")
 
 
-def laid_out(space: Space, rows: Integers, axes: int) -> NDArray[np.float64]:
+def laid_out(space: MetricSpace, rows: Integers, axes: int) -> NDArray[np.float64]:
     """Points whose Euclidean distances keep the metric's as well as can be (classical scaling).
 
     It takes time cubic in the rows.

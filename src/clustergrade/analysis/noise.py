@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from clustergrade.distances.pairs import Pairs
-from clustergrade.distances.points import cut
-from clustergrade.distances.workers import run
+from clustergrade.distances.row_blocks import cut
+from clustergrade.distances.tiling.evaluator import TileEvaluator
 from clustergrade.indices.registry import INDICES
 from clustergrade.indices.scoresheet import Score, Scoresheet
-from clustergrade.inputs.arrays import Integers
-from clustergrade.inputs.blocks import some_rows
-from clustergrade.inputs.labels import NOISE
+from clustergrade.inputs.arrays.blocks import some_rows
+from clustergrade.inputs.arrays.labels import NOISE
+from clustergrade.parallel.executor import run
+from clustergrade.utils.typing import Integers
 
 # These count a noise row as 0. The others leave it out, and so improve as hard rows are dropped.
 COUNTS_NOISE = ("silhouette", "dbcv")
@@ -45,7 +45,7 @@ def _without_noise(sheet: Scoresheet) -> Integers:
     return codes
 
 
-def _nearest(shared: tuple[Pairs, Integers], rows: Integers) -> Integers:
+def _nearest(shared: tuple[TileEvaluator, Integers], rows: Integers) -> Integers:
     pairs, anchors = shared
     least, nearest = np.full(len(rows), np.inf), np.full(len(rows), anchors[0])
     for part in cut(len(anchors), MOST_ANCHORS):

@@ -7,19 +7,19 @@ from typing import Any, Unpack
 
 import pandas as pd
 
-from clustergrade.analysis.portrait import Subject
+from clustergrade.analysis.describe.plot_data import Subject
 from clustergrade.analysis.search.compare import rank
 from clustergrade.analysis.search.estimators import is_estimator
 from clustergrade.analysis.search.records import Ranking
-from clustergrade.api.assessment import Metric, Names, Reading, assess, call_text, read_labelled
 from clustergrade.api.contests import detached
 from clustergrade.api.grade import Grade
 from clustergrade.api.result import Result
-from clustergrade.distances.lazy import lazy
-from clustergrade.distances.space import Space
-from clustergrade.inputs.names import unique_names
-from clustergrade.report import frames
+from clustergrade.api.shared_steps import Metric, Names, Reading, assess, call_text, read_labelled
+from clustergrade.distances.space import MetricSpace
+from clustergrade.inputs.text.names import unique_names
+from clustergrade.report import as_frames as frames
 from clustergrade.report.paths import file_name
+from clustergrade.utils.lazy import lazy
 
 
 class Comparison(Result):
@@ -84,7 +84,7 @@ def compare(
     )
     given = dict(zip(specs, encoded, strict=True))
     ranking = rank(
-        Space(columns.matrix, metric, **metric_params or {}),
+        MetricSpace(columns.matrix, metric, **metric_params or {}),
         entries | {name: codes for name, (codes, _) in given.items()},
         by=by,
         exact=exact,

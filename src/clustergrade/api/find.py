@@ -8,29 +8,29 @@ from typing import Any, NamedTuple, Unpack
 import numpy as np
 import pandas as pd
 
-from clustergrade.analysis.portrait import Subject
-from clustergrade.analysis.preparation import Preparation, prepare
+from clustergrade.analysis.describe.plot_data import Subject
+from clustergrade.analysis.preprocessing.pipeline import Preparation, prepare
 from clustergrade.analysis.search import run
 from clustergrade.analysis.search.records import Search
-from clustergrade.api.assessment import Names, Reading, assess, call_text
 from clustergrade.api.contests import detached
 from clustergrade.api.grade import Grade
 from clustergrade.api.result import Result
+from clustergrade.api.shared_steps import Names, Reading, assess, call_text
 from clustergrade.api.source import Source
-from clustergrade.distances.lazy import lazy
-from clustergrade.inputs.columns import Columns, choose_columns
-from clustergrade.inputs.labels import NOISE
-from clustergrade.inputs.table import Table, load_table
-from clustergrade.report import frames
-from clustergrade.report.labels_file import write_labels
-from clustergrade.report.output import Content
+from clustergrade.inputs.arrays.labels import NOISE
+from clustergrade.inputs.features.select import FeatureSelection, choose_columns
+from clustergrade.inputs.tables.table import Table, load_table
+from clustergrade.report import as_frames as frames
+from clustergrade.report.files.atomic_write import Content
+from clustergrade.report.files.labels_file import write_labels
+from clustergrade.utils.lazy import lazy
 
 
 class _Setting(NamedTuple):
     """What every pick from one search has in common."""
 
     source: Source
-    columns: Columns
+    columns: FeatureSelection
     preparation: Preparation
     metric: str
     random_state: int | None
@@ -70,7 +70,7 @@ class Recommendation(Result):
         self.preferred = dict(search.preferred)
         self.agree = search.agree
         self.grade = Grade(report)
-        index = None if table.source else report.portrait.index
+        index = None if table.source else report.plot_data.index
         self.labels = _indexed(frames.per_input_row(report, search.sheet.codes, NOISE), index)
         self.segments = frames.segments(self._report)
 
@@ -106,15 +106,15 @@ class Recommendation(Result):
         return _indexed(run.predict(self._winner, values), None if table.source else table.index)
 
     def _contents(self) -> list[Content]:
-        portrait, sheet = self._report.portrait, self._report.portrait.sheet
-        table = Table(len(portrait.kept), [], index=portrait.index)  # all that a pickle knows
+        plot_data, sheet = self._report.plot_data, self._report.plot_data.sheet
+        table = Table(len(plot_data.kept), [], index=plot_data.index)  # all that a pickle knows
         if self._setting:
             self._setting.source.check()
             table = self._setting.source.table
         labels = partial(
             write_labels,
             table=table,
-            kept=portrait.kept,
+            kept=plot_data.kept,
             segment=sheet.codes,
             silhouette=sheet.silhouettes.value,
             neighbour=sheet.silhouettes.neighbour,

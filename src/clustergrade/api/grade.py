@@ -2,16 +2,16 @@
 
 from typing import TYPE_CHECKING, Any, Unpack
 
-from clustergrade.analysis.portrait import Subject
+from clustergrade.analysis.describe.plot_data import Subject
 from clustergrade.analysis.seed import check_seed
-from clustergrade.api.assessment import Metric, Names, Reading, assess, call_text, read_labelled
 from clustergrade.api.result import Result
-from clustergrade.distances.lazy import lazy
-from clustergrade.distances.space import Space
+from clustergrade.api.shared_steps import Metric, Names, Reading, assess, call_text, read_labelled
+from clustergrade.distances.space import MetricSpace
 from clustergrade.indices.scoresheet import Scoresheet
-from clustergrade.report import data as plain
-from clustergrade.report import frames
-from clustergrade.report.records import Report
+from clustergrade.report import as_frames as frames
+from clustergrade.report import as_json as plain
+from clustergrade.report.report import Report
+from clustergrade.utils.lazy import lazy
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -82,7 +82,7 @@ def grade(
     table, columns, [(codes, names)] = read_labelled(
         data, [labels], noise, reading, use=use, skip=skip, metric=metric
     )
-    space = Space(columns.matrix, metric, **metric_params or {})
+    space = MetricSpace(columns.matrix, metric, **metric_params or {})
     sheet = Scoresheet(space, codes, exact, check_seed(random_state))
     subject = Subject(table, columns, sheet, names, columns.used)
     return Grade(assess(subject, command, metric, random_state), noise)

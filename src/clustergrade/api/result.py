@@ -5,9 +5,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, overload
 
 from clustergrade.analysis.findings.records import Finding
-from clustergrade.report import data, seal, terminal
-from clustergrade.report.output import Content, Location, write_outputs
-from clustergrade.report.records import Report
+from clustergrade.report import as_json as data
+from clustergrade.report import as_text as terminal
+from clustergrade.report.files import seal
+from clustergrade.report.files.atomic_write import Content, Location, write_outputs
+from clustergrade.report.report import Report
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -64,12 +66,12 @@ class Result:
 
         Of existing files, only an unchanged report is replaced.
         """
-        from clustergrade.report.page import page
+        from clustergrade.report.as_html import page
 
         html = page(self._report).encode()
         if path is None:
             return seal.sealed(html).decode()
-        write_outputs(Path(path).expanduser(), html, {}, self._report.portrait.paths)
+        write_outputs(Path(path).expanduser(), html, {}, self._report.plot_data.paths)
         return None
 
     def save(self, folder: Location, *, command: str | None = None) -> list[Path]:
@@ -78,12 +80,12 @@ class Result:
         Only our own unchanged output is replaced. ``command`` replaces the call that the report
         gives for reproducing it.
         """
-        from clustergrade.report.page import page
+        from clustergrade.report.as_html import page
 
         report = replace(self._report, command=command or self._report.command)
         path = Path(folder, self.FILES[0]).expanduser()
         others = dict(zip(self.FILES[1:], self._contents(), strict=True))
-        return write_outputs(path, page(report).encode(), others, report.portrait.paths)
+        return write_outputs(path, page(report).encode(), others, report.plot_data.paths)
 
     def _contents(self) -> list[Content]:
         """Of the ``FILES`` after the report."""
@@ -93,6 +95,6 @@ class Result:
         return self.to_text()
 
     def _repr_html_(self) -> str:
-        from clustergrade.report.page import fragment
+        from clustergrade.report.as_html import fragment
 
         return fragment(self._report)

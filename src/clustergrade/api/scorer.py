@@ -8,14 +8,15 @@ from typing import Any
 import numpy as np
 
 from clustergrade.analysis.noise import choosing_score
-from clustergrade.distances import metrics
-from clustergrade.distances.points import take_rows
-from clustergrade.distances.space import Space
-from clustergrade.distances.workers import single_threaded_libraries
+from clustergrade.distances.metrics import dispatch as metrics
+from clustergrade.distances.row_blocks import take_rows
+from clustergrade.distances.space import MetricSpace
 from clustergrade.indices.registry import INDICES
 from clustergrade.indices.scoresheet import Scoresheet
-from clustergrade.inputs.arrays import Matrix, as_matrix
-from clustergrade.inputs.labels import NOISE
+from clustergrade.inputs.arrays.labels import NOISE
+from clustergrade.inputs.arrays.matrix import as_matrix
+from clustergrade.parallel.executor import single_threaded_libraries
+from clustergrade.utils.typing import Matrix
 
 
 def scorer(name: str = "silhouette", *, metric: Any = None, **kwds: Any) -> "Scorer":
@@ -76,7 +77,7 @@ class Scorer:
                 f"is {metric!r}. Score with the silhouette or Dunn."
             )
         # Bad data is an error. Only a labeling without a score is the fit's own fault.
-        space = Space(X, metric, **options)
+        space = MetricSpace(X, metric, **options)
         codes = encode_fitted(_labels(estimator, X)).codes
         try:
             value = choosing_score(Scoresheet(space, codes, exact=True), self.name).value

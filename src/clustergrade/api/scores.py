@@ -12,21 +12,21 @@ from typing import Any
 import numpy as np
 
 from clustergrade.config import config_context
-from clustergrade.distances.groups import Groups
-from clustergrade.distances.moments import are_sound
-from clustergrade.distances.space import Space
-from clustergrade.distances.workers import thread_count
+from clustergrade.distances.partition import Partition
+from clustergrade.distances.space import MetricSpace
+from clustergrade.distances.summaries.moments import are_sound
 from clustergrade.indices.calinski_harabasz import calinski_harabasz
 from clustergrade.indices.davies_bouldin import davies_bouldin
 from clustergrade.indices.dbcv import dbcv
 from clustergrade.indices.dunn import dunn
-from clustergrade.indices.estimate import Estimate, estimate
 from clustergrade.indices.inertia import inertia
-from clustergrade.indices.partition import partition
+from clustergrade.indices.preconditions import partition
 from clustergrade.indices.silhouette import silhouette, silhouettes
-from clustergrade.indices.subsample import subsampled_silhouette
-from clustergrade.inputs.arrays import Floats
-from clustergrade.inputs.labels import as_weights, check_alignment, encode_labels
+from clustergrade.indices.silhouette_estimate import Estimate, estimate
+from clustergrade.indices.silhouette_sample import subsampled_silhouette
+from clustergrade.inputs.arrays.labels import as_weights, check_alignment, encode_labels
+from clustergrade.parallel.executor import thread_count
+from clustergrade.utils.typing import Floats
 
 
 def silhouette_score(
@@ -184,7 +184,7 @@ def dbcv_score(X: Any, labels: Any, *, noise: Any = -1) -> float:
     return dbcv(_grouped(X, labels, noise, None))
 
 
-def _about_centroids(X: Any, labels: Any, noise: Any, weights: Any) -> Groups:
+def _about_centroids(X: Any, labels: Any, noise: Any, weights: Any) -> Partition:
     """These scores only read the data once or twice, so a pass just to check it is worth saving."""
     groups = _grouped(X, labels, noise, weights, options={"scan": False})
     return groups if are_sound(groups) else _grouped(X, labels, noise, weights)
@@ -197,12 +197,12 @@ def _grouped(
     weights: Any,
     metric: Any = "euclidean",
     options: dict[str, Any] | None = None,
-) -> Groups:
+) -> Partition:
     codes, counts = (
         encode_labels(labels, noise).codes,
         None if weights is None else as_weights(weights),
     )
-    space = Space(X, metric, counts=counts, **options or {})
+    space = MetricSpace(X, metric, counts=counts, **options or {})
     check_alignment(X, labels)
     if counts is not None:
         check_alignment(X, weights, "weights")

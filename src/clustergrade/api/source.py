@@ -8,10 +8,11 @@ from typing import Unpack
 import numpy as np
 import pandas as pd
 
-from clustergrade.api.assessment import Reading
-from clustergrade.inputs.arrays import Matrix, is_dask, is_sparse
-from clustergrade.inputs.blocks import blocks
-from clustergrade.inputs.table import load_table
+from clustergrade.api.shared_steps import Reading
+from clustergrade.inputs.arrays.blocks import blocks
+from clustergrade.inputs.arrays.matrix import is_dask, is_sparse
+from clustergrade.inputs.tables.table import load_table
+from clustergrade.utils.typing import Matrix
 
 # An array of up to this many values is copied: 64 MB. A larger one may not fit in memory twice.
 _COPIED_CELLS = 2**23

@@ -8,7 +8,7 @@ import click
 
 import clustergrade
 from clustergrade.cli import options
-from clustergrade.cli.running import Verb, answer
+from clustergrade.cli.invoke import Verb, answer
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})

@@ -6,15 +6,16 @@ from typing import Any
 import numpy as np
 
 from clustergrade.config import current_config
-from clustergrade.distances import metrics
-from clustergrade.distances.lazy import lazy
-from clustergrade.distances.pairs import Pairs
-from clustergrade.distances.points import Points, is_large
-from clustergrade.inputs.arrays import Floats, Integers, as_matrix, column_names, is_tensor
-from clustergrade.inputs.labels import check_alignment
+from clustergrade.distances.metrics import dispatch as metrics
+from clustergrade.distances.row_blocks import RowBlocks, is_large
+from clustergrade.distances.tiling.evaluator import TileEvaluator
+from clustergrade.inputs.arrays.labels import check_alignment
+from clustergrade.inputs.arrays.matrix import as_matrix, column_names, is_tensor
+from clustergrade.utils.lazy import lazy
+from clustergrade.utils.typing import Floats, Integers
 
 
-class Space:
+class MetricSpace:
     """``counts`` are the rows' weights, for metrics that are fitted to the data.
 
     Without ``scan``, the values of a large array are not checked: see ``moments.are_sound``.
@@ -37,24 +38,24 @@ class Space:
         self.euclidean = name == "euclidean" and not options
         device = current_config().device or (self.matrix.device if is_tensor(self.matrix) else None)
         if device is not None:
-            from clustergrade.distances.device import checked_device
+            from clustergrade.distances.backends.pytorch import checked_device
 
             device = checked_device(device)
         plain = isinstance(self.matrix, np.ndarray) and self.matrix.itemsize <= 8
         self.scanned = scan or not plain or not is_large(*self.matrix.shape)
         request = metrics.Request(self.matrix, column_names(X), counts, device, self.scanned)
         geometry = metrics.geometry_for(request, name, options)
-        self.points, self.ruler, self.kind, self.scale = geometry
+        self.points, self.backend, self.kind, self.scale = geometry
 
     @lazy
-    def pairs(self) -> Pairs:
-        return Pairs(self.points, self.ruler)
+    def pairs(self) -> TileEvaluator:
+        return TileEvaluator(self.points, self.backend)
 
-    def subset(self, rows: Integers) -> "Space":
+    def subset(self, rows: Integers) -> "MetricSpace":
         """Some rows under the same metric, which is not fitted again. ``matrix`` stays whole."""
         part = copy.copy(self)
         part.__dict__.pop("pairs", None)
-        part.points, part.rows = Points(self.points.take(rows)), len(rows)
+        part.points, part.rows = RowBlocks(self.points.take(rows)), len(rows)
         return part
 
     def in_units(self, distances: Any, power: int = 1) -> Any:

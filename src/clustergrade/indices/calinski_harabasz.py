@@ -1,12 +1,12 @@
 """Calinski and Harabasz's index: the variance between clusters over that within them."""
 
-from clustergrade.distances.centroids import squares_to_overall_centroid
-from clustergrade.distances.groups import Groups
-from clustergrade.distances.moments import variances
-from clustergrade.indices.partition import ratio
+from clustergrade.distances.partition import Partition
+from clustergrade.distances.summaries.centroids import squares_to_overall_centroid
+from clustergrade.distances.summaries.moments import variances
+from clustergrade.indices.preconditions import ratio
 
 
-def calinski_harabasz(groups: Groups) -> float:
+def calinski_harabasz(groups: Partition) -> float:
     n, k = groups.sizes.sum(), groups.k
     between = (groups.sizes * squares_to_overall_centroid(groups)).sum()
     within = (groups.sizes * variances(groups)).sum()

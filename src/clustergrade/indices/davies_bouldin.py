@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from clustergrade.distances.centroids import over_centroid_gaps
-from clustergrade.distances.groups import Groups
-from clustergrade.distances.moments import scatters
-from clustergrade.inputs.arrays import Floats
+from clustergrade.distances.partition import Partition
+from clustergrade.distances.summaries.centroids import over_centroid_gaps
+from clustergrade.distances.summaries.moments import scatters
+from clustergrade.utils.typing import Floats
 
 
-def davies_bouldin(groups: Groups) -> float:
+def davies_bouldin(groups: Partition) -> float:
     scatter = scatters(groups)
 
     def worst_likeness(these: slice, gaps: Floats) -> Floats:

@@ -7,14 +7,19 @@ minimum spanning tree.
 
 import numpy as np
 
-from clustergrade.distances.cores import core_distances
-from clustergrade.distances.distinct import distinct_rows
-from clustergrade.distances.groups import Groups
-from clustergrade.distances.trees import Forest, afford_trees, gaps_between, spanning_trees
-from clustergrade.inputs.arrays import Floats, Integers
+from clustergrade.distances.partition import Partition
+from clustergrade.distances.reachability.boruvka import (
+    Forest,
+    afford_trees,
+    gaps_between,
+    spanning_trees,
+)
+from clustergrade.distances.reachability.core_distances import core_distances
+from clustergrade.distances.reachability.unique_rows import distinct_rows
+from clustergrade.utils.typing import Floats, Integers
 
 
-def dbcv(groups: Groups) -> float:
+def dbcv(groups: Partition) -> float:
     kept = groups.counts > 1
     if np.count_nonzero(kept) < 2:
         raise ValueError(

@@ -2,27 +2,27 @@
 
 from collections.abc import Callable
 
-from clustergrade.distances.centroids import over_centroid_gaps
-from clustergrade.distances.extremes import closest_pair, widest_pair
-from clustergrade.distances.groups import Groups
-from clustergrade.distances.linkage import highest_within, lowest_between
-from clustergrade.distances.moments import scatters
-from clustergrade.indices.partition import ratio
+from clustergrade.distances.partition import Partition
+from clustergrade.distances.summaries.between_within import highest_within, lowest_between
+from clustergrade.distances.summaries.centroids import over_centroid_gaps
+from clustergrade.distances.summaries.extreme_pairs import closest_pair, widest_pair
+from clustergrade.distances.summaries.moments import scatters
+from clustergrade.indices.preconditions import ratio
 
-SEPARATIONS: dict[str, Callable[[Groups], float]] = {
+SEPARATIONS: dict[str, Callable[[Partition], float]] = {
     "single": closest_pair,
     "complete": lambda groups: lowest_between(groups, "greatest"),
     "average": lambda groups: lowest_between(groups, "mean"),
     "centroid": lambda groups: over_centroid_gaps(groups, lambda _, gaps: gaps.min(axis=1)).min(),
 }
-DIAMETERS: dict[str, Callable[[Groups], float]] = {
+DIAMETERS: dict[str, Callable[[Partition], float]] = {
     "complete": widest_pair,
     "average": lambda groups: highest_within(groups, "mean"),
     "centroid": lambda groups: 2 * scatters(groups).max(),
 }
 
 
-def dunn(groups: Groups, separation: str = "single", diameter: str = "complete") -> float:
+def dunn(groups: Partition, separation: str = "single", diameter: str = "complete") -> float:
     for role, name, known in (
         ("separation", separation, SEPARATIONS),
         ("diameter", diameter, DIAMETERS),

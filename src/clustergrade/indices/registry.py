@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-from clustergrade.distances.groups import Groups
+from clustergrade.distances.partition import Partition
 from clustergrade.indices.calinski_harabasz import calinski_harabasz
 from clustergrade.indices.davies_bouldin import davies_bouldin
 from clustergrade.indices.dbcv import dbcv
@@ -15,7 +15,7 @@ from clustergrade.indices.silhouette import silhouette
 class Index(NamedTuple):
     name: str
     title: str
-    compute: Callable[[Groups], float]
+    compute: Callable[[Partition], float]
     direction: int  # 1 where higher is better, -1 where lower is
     range: str
     reading: str

@@ -5,16 +5,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from clustergrade.distances.groups import TooMuchWork
-from clustergrade.distances.lazy import lazy
-from clustergrade.distances.means import exact_work
-from clustergrade.distances.moments import scatters
-from clustergrade.distances.space import Space
-from clustergrade.indices.estimate import estimate, rough_silhouettes
-from clustergrade.indices.partition import partition
+from clustergrade.distances.mean_distances.plan import exact_work
+from clustergrade.distances.partition import TooMuchWork
+from clustergrade.distances.space import MetricSpace
+from clustergrade.distances.summaries.moments import scatters
+from clustergrade.indices.preconditions import partition
 from clustergrade.indices.registry import INDICES
 from clustergrade.indices.silhouette import Silhouettes, silhouettes
-from clustergrade.inputs.arrays import Floats, Integers
+from clustergrade.indices.silhouette_estimate import estimate, rough_silhouettes
+from clustergrade.utils.lazy import lazy
+from clustergrade.utils.typing import Floats, Integers
 
 # Past this much work on pairs, in the rulers' nanoseconds, the silhouette is estimated and other
 # scores are left out: about 100,000 rows of 16 columns, or two seconds of one core.
@@ -31,7 +31,9 @@ class Score(NamedTuple):
 
 
 class Scoresheet:
-    def __init__(self, space: Space, codes: Integers, exact: bool = False, seed: int = 0) -> None:
+    def __init__(
+        self, space: MetricSpace, codes: Integers, exact: bool = False, seed: int = 0
+    ) -> None:
         self.exact, self.seed = exact, seed
         budget = math.inf if exact or space.rows <= ALWAYS_EXACT_ROWS else WORK_LIMIT
         self.space, self.groups = space, partition(space, codes, budget=budget)

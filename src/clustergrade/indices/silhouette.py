@@ -5,12 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from clustergrade.distances.groups import Groups
-from clustergrade.distances.means import mean_distances
-from clustergrade.distances.nearest import Means
-from clustergrade.indices.partition import total_weight
-from clustergrade.inputs.arrays import Floats, Integers
-from clustergrade.inputs.labels import NOISE
+from clustergrade.distances.mean_distances.plan import mean_distances
+from clustergrade.distances.mean_distances.result import Means
+from clustergrade.distances.partition import Partition
+from clustergrade.indices.preconditions import total_weight
+from clustergrade.inputs.arrays.labels import NOISE
+from clustergrade.utils.typing import Floats, Integers
 
 
 class Silhouettes(NamedTuple):
@@ -33,7 +33,7 @@ def widths(own: Floats, b: Floats, codes: Integers, sizes: Floats) -> tuple[Floa
     return np.divide(b - a, larger, out=np.zeros(len(a)), where=defined), a
 
 
-def silhouette(groups: Groups) -> float:
+def silhouette(groups: Partition) -> float:
     total = 0.0
     for span, means in mean_distances(groups):
         s, _ = widths(means.own, means.other, groups.codes[span], groups.sizes)
@@ -41,11 +41,11 @@ def silhouette(groups: Groups) -> float:
     return total / total_weight(groups)
 
 
-def silhouettes(groups: Groups) -> Silhouettes:
+def silhouettes(groups: Partition) -> Silhouettes:
     return gather(groups, mean_distances(groups), exact=True)
 
 
-def gather(groups: Groups, spans: Iterable[tuple[slice, Means]], exact: bool) -> Silhouettes:
+def gather(groups: Partition, spans: Iterable[tuple[slice, Means]], exact: bool) -> Silhouettes:
     count, in_units = groups.space.rows, groups.space.in_units
     rows = Silhouettes(
         np.empty(count), np.empty(count), np.empty(count), np.empty(count, np.int32), exact

@@ -5,9 +5,9 @@ from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from clustergrade.indices.registry import INDICES
-from clustergrade.inputs.phrases import count, listing
-from clustergrade.report.records import Report
-from clustergrade.report.text import percent, score, sentence, shorten
+from clustergrade.report.formatting import percent, score, sentence, shorten
+from clustergrade.report.report import Report
+from clustergrade.utils.phrases import count, listing
 
 if TYPE_CHECKING:
     from clustergrade.analysis.findings.records import Finding
@@ -173,7 +173,7 @@ def columns(report: Report, limit: int | None) -> list[str]:
         return listing([shorten(name, NAME_WIDTH) for name in columns], limit)
 
     intake = report.intake
-    if not (intake.skipped or report.portrait.named):
+    if not (intake.skipped or report.plot_data.named):
         return [f"Used all {count(len(intake.used), 'column')}."]
     said = [f"Used {count(len(intake.used), 'column')}: {names(intake.used)}."]
     reasons = [

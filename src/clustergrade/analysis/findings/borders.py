@@ -8,8 +8,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from clustergrade.distances.lazy import lazy
-from clustergrade.inputs.arrays import Doubles
+from clustergrade.utils.lazy import lazy
+from clustergrade.utils.typing import Doubles
 
 # A line through one group rarely has fewer links than this, and noisy moons rarely more.
 FEW_LINKS = 0.2

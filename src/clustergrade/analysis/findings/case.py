@@ -8,12 +8,12 @@ from numpy.typing import NDArray
 
 from clustergrade.analysis.findings.records import Finding, Kind
 from clustergrade.analysis.layout import laid_out
-from clustergrade.distances.points import cut
-from clustergrade.distances.space import Space
+from clustergrade.distances.row_blocks import cut
+from clustergrade.distances.space import MetricSpace
 from clustergrade.indices.scoresheet import Scoresheet
-from clustergrade.inputs.arrays import Doubles, Floats, Integers
-from clustergrade.inputs.labels import NOISE, tally
-from clustergrade.inputs.phrases import listing
+from clustergrade.inputs.arrays.labels import NOISE, tally
+from clustergrade.utils.phrases import listing
+from clustergrade.utils.typing import Doubles, Floats, Integers
 
 # A draw holds at most this many values: 128 MB.
 MOST_CELLS = 1 << 24
@@ -61,7 +61,7 @@ class Case:
         """About so many clustered rows, each as likely as any other."""
         return self.draw(self.sizes * (min(rows, self.most_rows) / self.sizes.sum()))
 
-    def points(self, drawn: Space, places: Integers) -> Doubles:
+    def points(self, drawn: MetricSpace, places: Integers) -> Doubles:
         """Coordinates of about unit size for some rows of ``drawn``, a subset of the space."""
         if not self.narrow:
             return laid_out(drawn, places, LAID_OUT_AXES)

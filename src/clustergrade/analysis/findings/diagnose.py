@@ -10,8 +10,8 @@ from clustergrade.analysis.findings.partition import merged, shape, split, under
 from clustergrade.analysis.findings.records import Diagnosis
 from clustergrade.analysis.findings.scale import scale
 from clustergrade.analysis.findings.structure import no_structure
-from clustergrade.distances.workers import single_threaded_libraries
 from clustergrade.indices.scoresheet import Scoresheet
+from clustergrade.parallel.executor import single_threaded_libraries
 
 
 def diagnose(

@@ -10,10 +10,10 @@ from clustergrade.analysis.findings.borders import Border
 from clustergrade.analysis.findings.case import Case
 from clustergrade.analysis.findings.parts import SMALLEST_PART, Parts, two_parts
 from clustergrade.analysis.search.ties import untie
-from clustergrade.distances.groups import by_cluster
-from clustergrade.distances.space import Space
-from clustergrade.distances.workers import run
-from clustergrade.inputs.arrays import Doubles, Integers
+from clustergrade.distances.partition import by_cluster
+from clustergrade.distances.space import MetricSpace
+from clustergrade.parallel.executor import run
+from clustergrade.utils.typing import Doubles, Integers
 
 
 class Effort(NamedTuple):
@@ -81,7 +81,7 @@ def inspect(case: Case) -> Inspection:
     )
 
 
-def _parts(shared: tuple[Case, Space], task: tuple[Integers, int, int]) -> Parts | None:
+def _parts(shared: tuple[Case, MetricSpace], task: tuple[Integers, int, int]) -> Parts | None:
     (case, drawn), (places, tests, seed) = shared, task
     points = case.points(drawn, places)
     if case.narrow:
@@ -99,7 +99,7 @@ def _untied(points: Doubles, seed: int) -> Doubles:
     return np.where((spread - points).std(axis=0) > DROWNED * points.std(axis=0), points, spread)
 
 
-def _border(shared: tuple[Case, Space], sides: dict[int, Integers]) -> Border:
+def _border(shared: tuple[Case, MetricSpace], sides: dict[int, Integers]) -> Border:
     (case, drawn), (first, second) = shared, sides.values()
     points = case.points(drawn, np.append(first, second))
     sizes = case.sizes[list(sides)].tolist()

@@ -8,7 +8,7 @@ from scipy.cluster.hierarchy import linkage
 from scipy.spatial.distance import cdist
 
 from clustergrade.analysis.findings.dips import deepest_dip
-from clustergrade.inputs.arrays import Doubles, Mask
+from clustergrade.utils.typing import Doubles, Mask
 
 # Each part needs this many rows and this share of them; fewer are outliers, not a group.
 SMALLEST_PART = 8

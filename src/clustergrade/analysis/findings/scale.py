@@ -8,10 +8,10 @@ from scipy.special import ndtri
 
 from clustergrade.analysis.findings.case import MOST_NAMED, Case, unit_sized
 from clustergrade.analysis.findings.records import Diagnosis
-from clustergrade.distances.space import Space
+from clustergrade.distances.space import MetricSpace
 from clustergrade.indices.scoresheet import ALWAYS_EXACT_ROWS, CONFIDENCE, Score, Scoresheet
-from clustergrade.inputs.arrays import Doubles
-from clustergrade.inputs.phrases import listing
+from clustergrade.utils.phrases import listing
+from clustergrade.utils.typing import Doubles
 
 # These metrics rescale the rows or columns themselves.
 SCALE_FREE = ("cosine", "correlation", "mahalanobis", "seuclidean")
@@ -88,7 +88,9 @@ def _standardised_scores(case: Case) -> tuple[dict[str, Score], int]:
     spread = block.std(axis=0)
     block /= np.where(spread > 0, spread, 1)
     try:
-        again = Scoresheet(Space(block, space.kind), sheet.codes[rows], sheet.exact, sheet.seed)
+        again = Scoresheet(
+            MetricSpace(block, space.kind), sheet.codes[rows], sheet.exact, sheet.seed
+        )
     except ValueError as error:
         return dict.fromkeys(sheet.scores(), Score(None, reason=str(error))), len(rows)
     if len(rows) == space.rows:

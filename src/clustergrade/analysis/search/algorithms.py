@@ -16,7 +16,7 @@ from clustergrade.analysis.search.mixtures import fit_mixture, fit_rescaled
 from clustergrade.analysis.search.records import Codes
 from clustergrade.analysis.search.sample import MOST_TREE_COLUMNS, Sample, neighbour_finder
 from clustergrade.analysis.search.trees import cuts
-from clustergrade.distances.workers import run
+from clustergrade.parallel.executor import run
 
 LINKAGES = ("ward", "average", "single")
 RESTARTS = 10

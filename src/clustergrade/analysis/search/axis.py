@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from clustergrade.inputs.arrays import Doubles
+from clustergrade.utils.typing import Doubles
 
 # A deep valley has at most this share of the density of its lower bank. Two equal bell-shaped
 # groups 3.2σ apart just pass; the bends and uneven stretches of one long group do not.

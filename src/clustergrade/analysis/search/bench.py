@@ -18,7 +18,7 @@ from clustergrade.analysis.search.witnesses import (
     trust_in,
     votes,
 )
-from clustergrade.inputs.arrays import Doubles
+from clustergrade.utils.typing import Doubles
 
 # The search widens no further by itself: a sample has too few rows a cluster beyond it.
 MOST_CLUSTERS = 100

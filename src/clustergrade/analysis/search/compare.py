@@ -20,13 +20,13 @@ from clustergrade.analysis.search.records import Candidate, Codes, Ranking
 from clustergrade.analysis.search.rule import Contender, Tier
 from clustergrade.analysis.search.sample import Sample, smallest_group
 from clustergrade.analysis.seed import check_seed
-from clustergrade.distances.points import take_rows
-from clustergrade.distances.space import Space
-from clustergrade.distances.workers import run, single_threaded_libraries
+from clustergrade.distances.row_blocks import take_rows
+from clustergrade.distances.space import MetricSpace
 from clustergrade.indices.scoresheet import Scoresheet
-from clustergrade.inputs.arrays import Doubles
-from clustergrade.inputs.blocks import some_rows
-from clustergrade.inputs.labels import NOISE
+from clustergrade.inputs.arrays.blocks import some_rows
+from clustergrade.inputs.arrays.labels import NOISE
+from clustergrade.parallel.executor import run, single_threaded_libraries
+from clustergrade.utils.typing import Doubles
 
 # Under another metric, this many rows are laid out on this many axes that keep their distances
 # as well as can be (classical scaling). It takes cubic time: half a second at this size.
@@ -34,7 +34,7 @@ SCALED_ROWS, SCALED_AXES = 1500, 16
 
 
 def rank(
-    space: Space,
+    space: MetricSpace,
     entries: Mapping[str, Any],
     *,
     by: str = "auto",
@@ -43,7 +43,7 @@ def rank(
 ) -> Ranking:
     """``entries`` hold codes or estimators, of which a copy is fitted to all rows.
 
-    >>> rows = Space([[1, 1], [1, 2], [2, 1], [8, 8], [9, 8], [8, 9]])
+    >>> rows = MetricSpace([[1, 1], [1, 2], [2, 1], [8, 8], [9, 8], [8, 9]])
     >>> rank(rows, {"mixed": np.arange(6) % 2, "apart": np.arange(6) // 3}).best.name
     'apart'
     """
@@ -83,7 +83,7 @@ def rank(
     )
 
 
-def _candidates(space: Space, entries: Mapping[str, Any], seed: int) -> dict[str, Candidate]:
+def _candidates(space: MetricSpace, entries: Mapping[str, Any], seed: int) -> dict[str, Candidate]:
     jobs = [(name, entry) for name, entry in entries.items() if is_estimator(entry)]
     rows = take_rows(space.matrix, slice(None)) if jobs else None
     fitted = iter(list(run(_fit, jobs, (rows, seed), title="Fitting", remote=True)) if jobs else [])
@@ -106,7 +106,7 @@ def _candidate(name: str, algorithm: str, codes: Codes) -> Candidate:
     return Candidate(name, algorithm, count_clusters(codes), codes=codes, clustered=clustered)
 
 
-def _sample(space: Space, seed: int) -> tuple[Sample, Codes]:
+def _sample(space: MetricSpace, seed: int) -> tuple[Sample, Codes]:
     """Rows whose Euclidean distances stand for the metric's, and which rows they are."""
     if space.euclidean:
         sample = Sample(space.matrix, seed)

@@ -10,7 +10,7 @@ from sklearn.base import clone
 from sklearn.pipeline import Pipeline
 
 from clustergrade.analysis.search.records import Codes
-from clustergrade.inputs.labels import NOISE, Labels, encode_labels
+from clustergrade.inputs.arrays.labels import NOISE, Labels, encode_labels
 
 # The names that scikit-learn gives to the number of clusters.
 COUNT_PARAMETERS = ("n_clusters", "n_components")

@@ -11,9 +11,9 @@ from clustergrade.analysis.search.records import Codes
 from clustergrade.analysis.search.sample import Sample
 from clustergrade.analysis.search.trees import Paths
 from clustergrade.analysis.search.valleys import BALL_LEEWAY, CLEAR, Border, Terrain
-from clustergrade.distances.lazy import lazy
-from clustergrade.inputs.arrays import Doubles
-from clustergrade.inputs.labels import NOISE
+from clustergrade.inputs.arrays.labels import NOISE
+from clustergrade.utils.lazy import lazy
+from clustergrade.utils.typing import Doubles
 
 # With fewer rows than this no density can be measured.
 LEAST_ROWS = 30

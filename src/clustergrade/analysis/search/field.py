@@ -11,17 +11,17 @@ from clustergrade.analysis.search.bench import Bench
 from clustergrade.analysis.search.fits import Fit, Job, size_order
 from clustergrade.analysis.search.records import Codes
 from clustergrade.analysis.search.sample import Sample, by_blocks
-from clustergrade.distances.lazy import lazy
-from clustergrade.distances.space import Space
+from clustergrade.distances.space import MetricSpace
 from clustergrade.indices.scoresheet import Score, Scoresheet
-from clustergrade.inputs.arrays import as_matrix
-from clustergrade.inputs.labels import NOISE
+from clustergrade.inputs.arrays.labels import NOISE
+from clustergrade.inputs.arrays.matrix import as_matrix
+from clustergrade.utils.lazy import lazy
 
 
 class Field:
     """Partitions that recur are extended and scored once."""
 
-    def __init__(self, space: Space, bench: Bench, exact: bool) -> None:
+    def __init__(self, space: MetricSpace, bench: Bench, exact: bool) -> None:
         self.space, self.bench, self.sample, self.exact = space, bench, bench.sample, exact
         self._labels: dict[Fit, Codes] = {}
         self._extended: dict[Any, tuple[Codes, NDArray[np.int32]]] = {}
@@ -72,7 +72,7 @@ class Field:
         return self._scores[key]
 
     @lazy
-    def _part(self) -> Space:
+    def _part(self) -> MetricSpace:
         return self.space.subset(self.sample.index)
 
     @lazy

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from clustergrade.analysis.search.records import Codes
 from clustergrade.analysis.search.sample import Sample
-from clustergrade.inputs.arrays import Doubles
+from clustergrade.utils.typing import Doubles
 
 
 class Job(NamedTuple):

@@ -12,10 +12,10 @@ from clustergrade.analysis.search.evidence import LEAST_MEAN_DIP
 from clustergrade.analysis.search.records import Codes, Verdict
 from clustergrade.analysis.search.rule import Contender
 from clustergrade.analysis.search.sample import Sample
-from clustergrade.distances.space import Space
-from clustergrade.distances.workers import run
+from clustergrade.distances.space import MetricSpace
 from clustergrade.indices.scoresheet import Scoresheet
-from clustergrade.inputs.arrays import Doubles
+from clustergrade.parallel.executor import run
+from clustergrade.utils.typing import Doubles
 
 # Silhouettes of this many rows vary by about 0.01, and need no compiled code.
 LOOK_ALIKE_ROWS = 1000
@@ -65,14 +65,14 @@ class Baseline:
         k, own = int(codes.max()) + 1, codes[self._places]
         if own.min() == own.max() or not (null := self.at([k]).get(k)):
             return 0.0
-        score = Scoresheet(Space(self._rows), own).score("silhouette")
+        score = Scoresheet(MetricSpace(self._rows), own).score("silhouette")
         return (score.value or 0.0) - null.silhouette
 
 
 def _null(shared: tuple[Doubles, int], k: int) -> Null:
     rows, seed = shared
     model = KMeans(k, n_init=RESTARTS, random_state=seed).fit(rows)
-    sheet = Scoresheet(Space(rows), model.labels_)
+    sheet = Scoresheet(MetricSpace(rows), model.labels_)
     within = float(model.inertia_ / (rows.var(axis=0).sum() * len(rows)))
     return Null(sheet.score("silhouette").value or 0.0, sheet.score("davies_bouldin").value, within)
 

@@ -13,7 +13,7 @@ from clustergrade.analysis.search.fits import Fit, Job, Likelihood
 from clustergrade.analysis.search.records import Codes
 from clustergrade.analysis.search.rescaling import rescaled_groups
 from clustergrade.analysis.search.sample import Sample
-from clustergrade.inputs.arrays import Doubles
+from clustergrade.utils.typing import Doubles
 
 SHAPES = ("spherical", "tied", "full")
 # Added to each variance, as a share of the column's own, so that no part shrinks to a point.

@@ -8,7 +8,7 @@ from typing import Any
 from clustergrade.analysis.search.estimators import is_estimator
 from clustergrade.analysis.search.records import ALGORITHMS
 from clustergrade.indices.registry import INDICES
-from clustergrade.inputs.names import resolve_name, unique_names
+from clustergrade.inputs.text.names import resolve_name, unique_names
 
 METRICS = ("euclidean", "cosine")
 # Each value of k costs several fits, so a longer list is surely a slip.

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from clustergrade.inputs.arrays import Integers
+from clustergrade.utils.typing import Integers
 
 if TYPE_CHECKING:
     from clustergrade.indices.scoresheet import Score, Scoresheet

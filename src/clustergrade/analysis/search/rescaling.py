@@ -9,8 +9,8 @@ from scipy.stats import differential_entropy
 from sklearn.cluster import KMeans
 
 from clustergrade.analysis.search.records import Codes
-from clustergrade.distances.groups import memberships
-from clustergrade.inputs.arrays import Doubles
+from clustergrade.distances.partition import memberships
+from clustergrade.utils.typing import Doubles
 
 # A start that leads anywhere has done so by now, and the mixture does the rest.
 ROUNDS = 8

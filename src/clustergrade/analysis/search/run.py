@@ -17,8 +17,8 @@ from clustergrade.analysis.search.sample import Sample
 from clustergrade.analysis.search.scout import promising
 from clustergrade.analysis.search.stability import stability
 from clustergrade.analysis.seed import check_seed
-from clustergrade.distances.space import Space
-from clustergrade.distances.workers import single_threaded_libraries
+from clustergrade.distances.space import MetricSpace
+from clustergrade.parallel.executor import single_threaded_libraries
 
 FIRST_KS = range(2, 11)
 # The best k is not at an edge once this many values on either side of it have been tried.
@@ -60,7 +60,7 @@ def search(
     ks, named, by = options.check_ks(k), options.check_algorithms(algorithms), options.check_by(by)
     options.check_metric(metric)
     seed = check_seed(random_state)
-    space = Space(values, metric)
+    space = MetricSpace(values, metric)
     if space.rows < 3:
         raise ValueError(f"Finding groups takes at least 3 rows, not {space.rows}.")
     with single_threaded_libraries():

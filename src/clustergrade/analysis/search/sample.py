@@ -11,11 +11,12 @@ from sklearn.decomposition import PCA
 from sklearn.neighbors import NearestNeighbors
 
 from clustergrade.analysis.search.ties import untie
-from clustergrade.distances.lazy import lazy
-from clustergrade.distances.points import take_rows
-from clustergrade.distances.workers import run, single_threaded_libraries
-from clustergrade.inputs.arrays import Doubles, Matrix, is_sparse
-from clustergrade.inputs.blocks import dense, some_rows
+from clustergrade.distances.row_blocks import take_rows
+from clustergrade.inputs.arrays.blocks import dense, some_rows
+from clustergrade.inputs.arrays.matrix import is_sparse
+from clustergrade.parallel.executor import run, single_threaded_libraries
+from clustergrade.utils.lazy import lazy
+from clustergrade.utils.typing import Doubles, Matrix
 
 # The trees take quadratic time and memory: 5,000 rows need a second and 200 MB.
 MOST_ROWS = 5_000

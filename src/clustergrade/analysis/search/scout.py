@@ -4,8 +4,8 @@ import numpy as np
 
 from clustergrade.analysis.search.bench import Bench
 from clustergrade.analysis.search.records import Codes
-from clustergrade.distances.groups import memberships
-from clustergrade.inputs.arrays import Doubles
+from clustergrade.distances.partition import memberships
+from clustergrade.utils.typing import Doubles
 
 # The tree is cut finer and finer until this many cuts in a row show no more valleys.
 PATIENCE = 8

@@ -7,8 +7,8 @@ from clustergrade.analysis.search.fits import Fit, Job
 from clustergrade.analysis.search.records import Codes
 from clustergrade.analysis.search.sample import Sample
 from clustergrade.analysis.search.trees import Paths
-from clustergrade.distances.workers import run
-from clustergrade.inputs.arrays import Doubles
+from clustergrade.parallel.executor import run
+from clustergrade.utils.typing import Doubles
 
 # The mean of this many similarities is good to about 0.05, which is all that it is read to.
 DRAWS = 12

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from clustergrade.inputs.arrays import Doubles
+from clustergrade.utils.typing import Doubles
 
 # If shuffling each column apart leaves this share of the rows distinct, equal rows do not arise
 # by chance from the few values that the columns take: they are copies.

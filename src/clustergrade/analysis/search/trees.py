@@ -9,8 +9,8 @@ from scipy.sparse.csgraph import dijkstra
 
 from clustergrade.analysis.search.records import Codes
 from clustergrade.analysis.search.sample import neighbour_finder
-from clustergrade.inputs.arrays import Doubles
-from clustergrade.inputs.labels import NOISE
+from clustergrade.inputs.arrays.labels import NOISE
+from clustergrade.utils.typing import Doubles
 
 # Stray rows follow steps to their nearest rows, and a step costs its length to this power: so
 # they go round a gap, not across it.

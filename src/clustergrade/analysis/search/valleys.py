@@ -11,7 +11,7 @@ from scipy.spatial.distance import cdist
 from clustergrade.analysis.search.axis import Dip, dip_between, excess
 from clustergrade.analysis.search.records import Codes
 from clustergrade.analysis.search.sample import neighbour_finder
-from clustergrade.inputs.arrays import Doubles
+from clustergrade.utils.typing import Doubles
 
 Places = NDArray[np.intp]
 

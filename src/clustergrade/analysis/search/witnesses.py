@@ -10,10 +10,10 @@ from clustergrade.analysis.search.evidence import UNVOUCHED, Trust
 from clustergrade.analysis.search.fits import Fit
 from clustergrade.analysis.search.mixtures import by_bic
 from clustergrade.analysis.search.records import Codes
-from clustergrade.distances.space import Space
+from clustergrade.distances.space import MetricSpace
 from clustergrade.indices.registry import INDICES
 from clustergrade.indices.scoresheet import Scoresheet
-from clustergrade.inputs.arrays import Doubles
+from clustergrade.utils.typing import Doubles
 
 # Parts that are round or all alike can hardly trace a bent shape, so they earn the more trust.
 ALIKE = Trust(leeway=2.0)
@@ -64,7 +64,7 @@ def votes(rows: Doubles, codes: Codes) -> Doubles:
     """The voters' scores, turned so that higher is better."""
     if not 0 < codes.max() < len(codes) - 1:
         return np.full(len(VOTERS), -np.inf)
-    sheet = Scoresheet(Space(rows), codes)
+    sheet = Scoresheet(MetricSpace(rows), codes)
     scores = [(INDICES[name].direction, sheet.score(name).value) for name in VOTERS]
     return np.array([-np.inf if value is None else sign * value for sign, value in scores])
 

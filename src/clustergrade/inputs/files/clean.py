@@ -18,14 +18,14 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from clustergrade.inputs.arrays.limits import check_unpacked_size
+from clustergrade.inputs.files.cells import Converted, RawTable
 from clustergrade.inputs.files.delimited import read_delimited
-from clustergrade.inputs.files.grid import Converted, Grid
-from clustergrade.inputs.files.layout import Layout, find_layout
-from clustergrade.inputs.files.records import detect_separator, first_records, records
-from clustergrade.inputs.limits import check_unpacked_size
-from clustergrade.inputs.names import folded
-from clustergrade.inputs.numbers import mask
-from clustergrade.inputs.spelling import USUAL_GAPS
+from clustergrade.inputs.files.header import Layout, find_layout
+from clustergrade.inputs.files.sniff import detect_separator, first_records, records
+from clustergrade.inputs.text.names import folded
+from clustergrade.inputs.text.parse_numbers import mask
+from clustergrade.inputs.text.patterns import USUAL_GAPS
 
 # Below this the general reader takes about a tenth of a second, and is the only one in play.
 LEAST_BYTES = 16 * 2**20
@@ -38,7 +38,7 @@ _PROVES_POINT = re.compile(r"\.(?!\d{3}\n)|\b0\.")
 _SURELY_TEXT = re.compile(r"(?i)(?!true|false|inf|nan)[^\W\d_]|\d+[-/]\d")
 
 
-def read_clean(path: Path, header: bool | None, expected: Collection[str]) -> Grid | None:
+def read_clean(path: Path, header: bool | None, expected: Collection[str]) -> RawTable | None:
     size = path.stat().st_size
     if size < LEAST_BYTES:
         return None
@@ -54,7 +54,9 @@ def read_clean(path: Path, header: bool | None, expected: Collection[str]) -> Gr
         return None
 
 
-def _read(path: Path, head: bytes, header: bool | None, expected: Collection[str]) -> Grid | None:
+def _read(
+    path: Path, head: bytes, header: bool | None, expected: Collection[str]
+) -> RawTable | None:
     separator = detect_separator(head)
     first = first_records(head, separator)
     layout = find_layout([record.cells for record in first], header, expected)
@@ -77,7 +79,7 @@ def _read(path: Path, head: bytes, header: bool | None, expected: Collection[str
     if _is_irregular(columns, samples, path):
         return None
     where = partial(_where, path, separator, first_line)
-    return Grid(layout.header, columns, where, layout.notes, separator, "." if proven else None)
+    return RawTable(layout.header, columns, where, layout.notes, separator, "." if proven else None)
 
 
 def _plain_columns(samples: Sequence[str], layout: Layout, labels: Collection[str]) -> set[int]:
@@ -110,7 +112,9 @@ def _parse(
         )
 
 
-def _column(series: "pd.Series[Any]", numeric: bool, general: Callable[[], Grid], j: int) -> Any:
+def _column(
+    series: "pd.Series[Any]", numeric: bool, general: Callable[[], RawTable], j: int
+) -> Any:
     if numeric:
         plain = series.dtype.kind in "if"
         return Converted(series.to_numpy(), lambda: general().columns[j]) if plain else None
@@ -150,7 +154,7 @@ def _stamp(path: Path) -> tuple[int, int]:
 
 def _reread(
     path: Path, stamp: tuple[int, int], header: bool | None, expected: Collection[str]
-) -> Grid:
+) -> RawTable:
     if not path.exists() or _stamp(path) != stamp:
         raise ValueError(f"{path} has changed since it was read.")
     return read_delimited(path.read_bytes(), "utf-8", header, expected)

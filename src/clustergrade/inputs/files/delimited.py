@@ -10,9 +10,9 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.csv
 
-from clustergrade.inputs.files.grid import Grid, is_remark, make_grid, to_columns
-from clustergrade.inputs.files.layout import Layout, find_layout
-from clustergrade.inputs.files.records import (
+from clustergrade.inputs.files.cells import RawTable, is_remark, make_grid, to_columns
+from clustergrade.inputs.files.header import Layout, find_layout
+from clustergrade.inputs.files.sniff import (
     Record,
     as_utf8,
     detect_encoding,
@@ -30,7 +30,7 @@ _OTHER_FORMAT = re.compile(rb'\s*(<!doctype html|<html|<\?xml|\{\s*"|\[\s*[{\[])
 
 def read_delimited(
     data: bytes, encoding: str | None, header: bool | None, expected: Collection[str]
-) -> Grid:
+) -> RawTable:
     codec = encoding or detect_encoding(data)
     data = as_utf8(data, codec)
     if _OTHER_FORMAT.match(data):

@@ -11,11 +11,11 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from clustergrade.inputs.arrays.limits import check_columns, check_unpacked_size
 from clustergrade.inputs.files.clean import read_clean
+from clustergrade.inputs.files.compression import ZIP, unpack
 from clustergrade.inputs.files.delimited import read_delimited
-from clustergrade.inputs.files.packing import ZIP, unpack
-from clustergrade.inputs.frames import from_arrow
-from clustergrade.inputs.limits import check_columns, check_unpacked_size
+from clustergrade.inputs.tables.dataframes import from_arrow
 
 STANDARD_INPUT = "-"
 _NPY, _PARQUET, _OLD_EXCEL = b"\x93NUMPY", b"PAR1", b"\xd0\xcf\x11\xe0"

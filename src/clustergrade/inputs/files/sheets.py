@@ -7,8 +7,8 @@ from collections.abc import Callable, Collection
 import python_calamine as calamine
 from python_calamine import CalamineSheet
 
-from clustergrade.inputs.files.layout import HEAD_ROWS, find_layout
-from clustergrade.inputs.names import folded, listed, resolve_name
+from clustergrade.inputs.files.header import HEAD_ROWS, find_layout
+from clustergrade.inputs.text.names import folded, listed, resolve_name
 
 # A summary of a table has at most this share of its rows, since each group has several.
 _SUMMARY_SHARE = 0.5

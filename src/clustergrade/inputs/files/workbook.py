@@ -11,10 +11,10 @@ from xml.etree.ElementTree import ParseError
 import pandas as pd
 import python_calamine as calamine
 
-from clustergrade.inputs.files.grid import Grid, make_grid, to_columns
-from clustergrade.inputs.files.layout import HEAD_ROWS, find_layout
+from clustergrade.inputs.files.cells import RawTable, make_grid, to_columns
+from clustergrade.inputs.files.compression import DAMAGE
+from clustergrade.inputs.files.header import HEAD_ROWS, find_layout
 from clustergrade.inputs.files.ods import restore_cells
-from clustergrade.inputs.files.packing import DAMAGE
 from clustergrade.inputs.files.sheets import choose_sheet
 from clustergrade.inputs.files.xlsx import check_extent, code_formats
 
@@ -25,7 +25,7 @@ _CODE_DIGITS = 3
 
 def read_workbook(
     data: bytes, sheet: str | int | None, header: bool | None, expected: Collection[str]
-) -> Grid:
+) -> RawTable:
     def load(name: str) -> calamine.CalamineSheet:
         check_extent(data, name)
         # The reader knows merged cells in Excel's formats only.

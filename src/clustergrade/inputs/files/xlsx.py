@@ -6,8 +6,8 @@ import zipfile
 from collections.abc import Iterator
 from xml.etree import ElementTree
 
-from clustergrade.inputs.files.packing import ZIP
-from clustergrade.inputs.limits import check_memory
+from clustergrade.inputs.arrays.limits import check_memory
+from clustergrade.inputs.files.compression import ZIP
 
 # The reader holds every cell between a sheet's corners, and Python a pointer to each.
 _BYTES_A_CELL = 48

@@ -7,9 +7,10 @@ from typing import NamedTuple
 from matplotlib.axes import Axes
 
 from clustergrade.indices.registry import INDICES
-from clustergrade.report.plots import contest, partition
+from clustergrade.report.plots import candidates as contest
+from clustergrade.report.plots import partition
 from clustergrade.report.plots.style import WIDTH_INCHES
-from clustergrade.report.records import Report
+from clustergrade.report.report import Report
 
 # The height of one label, in inches.
 LINE = 0.155
@@ -24,7 +25,7 @@ class Plot(NamedTuple):
 
 def catalogue(report: Report, index: str | None = None) -> dict[str, Plot]:
     """The plots that apply to this report. ``index`` narrows those with a panel per index."""
-    noun, shown = report.noun, report.portrait.shown
+    noun, shown = report.noun, report.plot_data.shown
     plots = {
         "silhouette": Plot(
             "Silhouettes",
@@ -47,7 +48,7 @@ def catalogue(report: Report, index: str | None = None) -> dict[str, Plot]:
             partial(partition.overlap, report),
         ),
     }
-    if columns := report.portrait.telling_columns(shown, partition.MAX_CELLS):
+    if columns := report.plot_data.telling_columns(shown, partition.MAX_CELLS):
         tall = len(shown) > partition.MAX_CELLS
         plots["profiles"] = Plot(
             "Profiles",

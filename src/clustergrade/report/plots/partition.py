@@ -5,12 +5,12 @@ from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 from matplotlib.transforms import ScaledTranslation
 
-from clustergrade.analysis.clusters import DOUBTFUL_BELOW
-from clustergrade.inputs.arrays import Floats
+from clustergrade.analysis.describe.cluster_stats import DOUBTFUL_BELOW
+from clustergrade.report.formatting import percent, quantity, score, shorten
 from clustergrade.report.plots import style
 from clustergrade.report.plots.style import FONT_POINTS, GREY, INK, LITERAL
-from clustergrade.report.records import Report
-from clustergrade.report.text import percent, quantity, score, shorten
+from clustergrade.report.report import Report
+from clustergrade.utils.typing import Floats
 
 # One more shape than there are colours, so that 56 clusters pass before a look comes again.
 MARKERS = "osD^vP<>"
@@ -27,13 +27,13 @@ LABEL_SHARE = 0.12
 
 
 def silhouette(report: Report, ax: Axes) -> None:
-    shown = report.portrait.shown
+    shown = report.plot_data.shown
     sizes = np.array([report.clusters[code].size for code in shown])
     # Every band gets room for its label; the rest of the height goes by size.
     least = min(0.06, 0.9 / len(shown))
     heights = least + (1 - least * len(shown)) * sizes / sizes.sum()
     tops = np.cumsum(heights) - heights
-    for position, outline in enumerate(report.portrait.outlines):
+    for position, outline in enumerate(report.plot_data.outlines):
         edges = tops[position] + np.linspace(0, heights[position] - least / 5, len(outline) + 1)
         ax.stairs(outline, edges, orientation="horizontal", fill=True, color=style.colour(position))
     names = style.names(report, shown)
@@ -46,7 +46,7 @@ def silhouette(report: Report, ax: Axes) -> None:
     ax.axvline(0, color=INK, linewidth=0.8)
     mean = report.scores["silhouette"]
     ax.axvline(mean.value or 0, color=INK, linewidth=1, linestyle="--")
-    lowest = min(outline[-1] for outline in report.portrait.outlines)
+    lowest = min(outline[-1] for outline in report.plot_data.outlines)
     ax.set(xlim=(min(-0.05, lowest - 0.03), 1), ylim=(1, -least / 5))
     ax.set_xlabel("Silhouette of each row", fontsize=FONT_POINTS)
     ax.set_ylabel(f"{report.noun.capitalize()} (rows)", fontsize=FONT_POINTS)
@@ -54,7 +54,7 @@ def silhouette(report: Report, ax: Axes) -> None:
 
 
 def flat_map(report: Report, ax: Axes) -> None:
-    view, shown = report.portrait.projection, report.portrait.shown
+    view, shown = report.plot_data.projection, report.plot_data.shown
     doubtful = view.silhouettes < DOUBTFUL_BELOW
     area = float(np.clip(9000 / len(view.codes), 6, 40))
     # Thousands of marks make one image in a vector file, under text that stays text.
@@ -140,7 +140,7 @@ def _key(marker: str, face: str, edge: str, label: str) -> Line2D:
 
 
 def overlap(report: Report, ax: Axes) -> None:
-    codes, shares = report.portrait.overlap(MAX_CELLS)
+    codes, shares = report.plot_data.overlap(MAX_CELLS)
     names = style.names(report, codes)
     sign = "%" if len(codes) <= MAX_ANNOTATED else ""
     texts = [[percent(x).replace("%", sign) if x else "" for x in line] for line in shares]
@@ -154,9 +154,9 @@ def overlap(report: Report, ax: Axes) -> None:
 
 
 def profiles(report: Report, ax: Axes) -> None:
-    shown = report.portrait.shown
-    segments = [report.portrait.segments[code] for code in shown]
-    columns = report.portrait.telling_columns(shown, MAX_CELLS)
+    shown = report.plot_data.shown
+    segments = [report.plot_data.segments[code] for code in shown]
+    columns = report.plot_data.telling_columns(shown, MAX_CELLS)
     values = np.array([[each.standing[name] for each in segments] for name in columns])
     labels = ([shorten(name, style.NAME_WIDTH + 4) for name in columns], style.names(report, shown))
     texts = []
@@ -171,7 +171,7 @@ def profiles(report: Report, ax: Axes) -> None:
     bar.set_label("SDs from the mean", fontsize=FONT_POINTS - 0.5)
     bar.ax.tick_params(labelsize=FONT_POINTS - 1)
     heading = "Medians, shaded by standing" if texts else "Standing in each column"
-    heading += ", in a sample" * report.portrait.description.sampled
+    heading += ", in a sample" * report.plot_data.description.sampled
     if len(shown) < len(report.clusters):
         heading += f"\n{len(shown)} of {len(report.clusters):,} {report.noun}s shown"
     style.title(ax, heading)

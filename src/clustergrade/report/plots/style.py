@@ -9,8 +9,8 @@ from matplotlib.axes import Axes
 from matplotlib.colors import Normalize
 from numpy.typing import NDArray
 
-from clustergrade.report.records import Report
-from clustergrade.report.text import shorten
+from clustergrade.report.formatting import shorten
+from clustergrade.report.report import Report
 
 # Okabe and Ito's palette, which colour-blind readers can tell apart. Colour never works alone:
 # every cluster is also named on the plot.

@@ -1,0 +1,1 @@
+"""What each cluster is like: its figures, its profile and its place on the map."""

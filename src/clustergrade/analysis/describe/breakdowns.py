@@ -1,0 +1,93 @@
+"""How the values of descriptive columns are spread over the segments."""
+
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from clustergrade.analysis.describe.privacy import LEAST_SHARING, is_personal
+from clustergrade.inputs.arrays.blocks import dense
+from clustergrade.inputs.features.select import FeatureSelection
+from clustergrade.inputs.tables.column import as_text
+from clustergrade.inputs.tables.table import Table
+from clustergrade.utils.typing import Integers
+
+# A breakdown into more values than a year has weeks, or by more columns than this, is not read.
+_MOST_LEVELS, _MOST_BREAKDOWNS = 60, 50
+# So many first rows show at once that most numeric columns have too many values.
+_SCREENED_ROWS = 200
+NO_VALUE, RARE = "(missing)", "(rare values)"
+Levels = tuple[NDArray[np.intp], list[str]]
+
+
+class Breakdown(NamedTuple):
+    values: list[str]
+    counts: NDArray[np.intp]  # groups by values
+
+    def shares(self, group: int) -> dict[str, float]:
+        counts = self.counts[group]
+        order = np.argsort(-counts, kind="stable")
+        return {self.values[j]: float(counts[j] / counts.sum()) for j in order if counts[j]}
+
+
+def breakdowns(
+    table: Table, columns: FeatureSelection, groups: Integers, count: int
+) -> dict[str, Breakdown]:
+    """``groups`` has one of ``count`` numbers, or -1, for each kept row.
+
+    Personal columns are left out, and values that few rows share are counted as one.
+    """
+    found = {}
+    for name in columns.descriptive[:_MOST_BREAKDOWNS]:
+        levels = _levels(table, name)
+        if levels is None or is_personal(name, values := levels[1]):
+            continue
+        cells = (groups.astype(np.int64) + 1) * len(values) + levels[0][columns.kept]
+        counts = np.bincount(cells, minlength=(count + 1) * len(values)).reshape(count + 1, -1)[1:]
+        totals = counts.sum(axis=0)
+        shown = (totals >= LEAST_SHARING) | [not value for value in values]
+        # Where most rows have a rare value, the column tells rows apart and not kinds of them.
+        if 2 * totals[shown].sum() >= totals.sum():
+            found[name] = Breakdown(
+                [*(values[j] or NO_VALUE for j in np.flatnonzero(shown)), RARE],
+                np.column_stack([counts[:, shown], counts[:, ~shown].sum(axis=1)]),
+            )
+    return found
+
+
+def _levels(table: Table, name: str) -> Levels | None:
+    """A code for each row and the text of each code, if they are few. Dates go by their year."""
+    if table.matrix is not None:
+        j = table.names.index(name)
+        return _number_levels(dense(table.matrix[:, j : j + 1]).ravel().astype(np.float64))
+    field = table.fields[name]
+    if field.kind == "number":
+        return _number_levels(field.floats())
+    if not isinstance(field.cells, pd.Series):
+        coded = pc.dictionary_encode(field.text())
+        coded = coded.combine_chunks() if isinstance(coded, pa.ChunkedArray) else coded
+        places, spellings = np.asarray(coded.indices), coded.dictionary
+    elif field.cells.dtype.kind == "M":
+        return _number_levels(np.asarray(field.cells.dt.year, np.float64))
+    else:
+        places, distinct = field.cells.factorize(use_na_sentinel=False)
+        spellings = as_text(pd.Series(distinct)).fill_null("")
+    text = pc.utf8_trim_whitespace(spellings)
+    if field.kind == "date":
+        text = pc.replace_substring_regex(text, r"^.*?((?:19|20)[0-9]{2}).*$", r"\1")
+    values = text.unique()
+    if len(values) > _MOST_LEVELS:
+        return None
+    return np.asarray(pc.index_in(text, values))[places], values.to_pylist()
+
+
+def _number_levels(column: NDArray[np.float64]) -> Levels | None:
+    if len(pd.unique(column[:_SCREENED_ROWS])) > _MOST_LEVELS:
+        return None
+    levels, numbers = pd.factorize(column, use_na_sentinel=False)
+    if len(numbers) > _MOST_LEVELS:
+        return None
+    return levels, [f"{n:.15g}" if n == n else "" for n in numbers]

@@ -1,0 +1,105 @@
+"""Per-row silhouettes summed up by cluster, in memory linear in the rows."""
+
+import re
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from clustergrade.inputs.arrays.labels import NOISE, Labels, tally
+from clustergrade.utils.typing import Integers
+
+if TYPE_CHECKING:
+    from clustergrade.analysis.describe.plot_data import ByRow
+    from clustergrade.indices.scoresheet import Scoresheet
+
+# Below this silhouette a row's own cluster is not even a tenth nearer than the next one, so a
+# small change in the data could move it.
+DOUBTFUL_BELOW = 0.1
+# Steps in the outline of one cluster's silhouettes: more than a plot has pixels for.
+OUTLINE_STEPS = 300
+
+
+class Cluster(NamedTuple):
+    """One cluster. ``nearest`` is the next best cluster for most of its rows."""
+
+    name: Any
+    size: int
+    share: float
+    silhouette: float
+    negative: float
+    doubtful: float
+    scatter: float | None
+    nearest: Any
+
+
+def on_rows(labels: Labels, kept: NDArray[np.bool_]) -> tuple[Integers, list[Any]]:
+    """Codes and names of the clusters left on the kept rows, with "2" sorted before "10"."""
+    codes = labels.codes if kept.all() else labels.codes[kept]
+    left = np.flatnonzero(tally(codes, NOISE, len(labels.names) + 1)[1:]).tolist()
+    if all(isinstance(name, str) for name in labels.names):
+        left.sort(key=lambda code: re.sub(r"\d+", lambda run: run[0].zfill(20), labels.names[code]))
+    if left != list(range(len(labels.names))):
+        # NOISE is -1, and so reads the extra last entry.
+        renumbered = np.full(len(labels.names) + 1, NOISE, np.int32)
+        renumbered[left] = np.arange(len(left))
+        codes = renumbered[codes]
+    return codes, [labels.names[code] for code in left]
+
+
+def summarise_clusters(sheet: "Scoresheet", names: Sequence[Any]) -> list[Cluster]:
+    clustered = sheet.codes >= 0 if sheet.codes.min() < 0 else slice(None)
+    codes = sheet.codes[clustered]
+    values = sheet.silhouettes.value[clustered]
+    k = len(names)
+    sizes = np.bincount(codes, minlength=k)
+    means = [
+        (np.bincount(codes, weights, k) / sizes).tolist()
+        for weights in (values, values < 0, values < DOUBTFUL_BELOW)
+    ]
+    nearest = _commonest(codes, sheet.silhouettes.neighbour[clustered], k)
+    columns = (
+        names,
+        sizes.tolist(),
+        (sizes / len(sheet.codes)).tolist(),
+        *means,
+        [None] * k if sheet.scatter is None else sheet.scatter.tolist(),
+        [names[code] for code in nearest],
+    )
+    return [Cluster(*fields) for fields in zip(*columns, strict=True)]
+
+
+def _commonest(codes: NDArray[Any], neighbours: NDArray[Any], k: int) -> NDArray[Any]:
+    """The commonest neighbour of each cluster, counting only the pairs that occur."""
+    pairs, counts = np.unique(codes.astype(np.int64) * k + neighbours, return_counts=True)
+    own, other = np.divmod(pairs, k)
+    order = np.lexsort((-counts, own))
+    return np.asarray(other[order][np.searchsorted(own[order], np.arange(k))])
+
+
+def largest(sizes: Sequence[float], limit: int) -> list[int]:
+    """The places of the ``limit`` largest sizes, in their own order."""
+    return sorted(np.argsort(np.negative(sizes), kind="stable")[:limit].tolist())
+
+
+def outlines(sheet: "ByRow", shown: Sequence[int]) -> list[NDArray[np.float64]]:
+    """Each shown cluster's silhouettes from best to worst, thinned evenly; both ends are kept."""
+    result = []
+    for code in shown:
+        values = np.sort(sheet.silhouettes.value[sheet.codes == code])[::-1]
+        steps = np.linspace(0, len(values) - 1, min(len(values), OUTLINE_STEPS))
+        result.append(values[steps.round().astype(int)])
+    return result
+
+
+def overlap(sheet: "ByRow", shown: Sequence[int]) -> NDArray[np.float64]:
+    """At [i, j], the share of cluster i's rows that are doubtful and have j as next best."""
+    doubtful = (sheet.silhouettes.value < DOUBTFUL_BELOW) & (sheet.codes >= 0)
+    count = len(shown)
+    # Clusters that are not shown share one extra slot, which is cut off at the end.
+    slot = np.full(len(sheet.sizes), count)
+    slot[list(shown)] = np.arange(count)
+    pairs = slot[sheet.codes[doubtful]] * (count + 1) + slot[sheet.silhouettes.neighbour[doubtful]]
+    counts = np.bincount(pairs, minlength=(count + 1) ** 2).reshape(count + 1, count + 1)
+    return np.asarray(counts[:count, :count] / sheet.sizes[list(shown), None], dtype=np.float64)

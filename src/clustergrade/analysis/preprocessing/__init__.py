@@ -1,0 +1,1 @@
+"""What makes columns comparable before they are clustered."""

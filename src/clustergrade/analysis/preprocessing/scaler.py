@@ -1,0 +1,155 @@
+"""The steps that make columns comparable: fill, log, cap, standardise. None depends on a unit."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from clustergrade.inputs.arrays.blocks import blocks, sample
+from clustergrade.inputs.arrays.matrix import is_past_float64
+from clustergrade.inputs.arrays.rounding import difference, is_rounding
+from clustergrade.utils.typing import Doubles, Mask
+
+# Bulmer's rule of thumb for "highly skewed".
+_SKEWED = 1.0
+# Below this many rows, neither skew nor an outlier can be told from a small group.
+_LEAST_ROWS = 30
+# A normal column has one value in two million beyond five standard deviations.
+_CAP_SPREADS = 5.0
+# The spread that sets the cap ignores this share at each end, or outliers would hide
+# themselves. A group larger than this share is never capped.
+_TAIL = 0.01
+# Medians and tails settle long before this; a wide table takes fewer rows, but no fewer than that.
+_SAMPLE_CELLS, _LEAST_SAMPLE = 2_000_000, 2000
+# No-data markers start at 1e20. One counts as a gap if it is also this many times all the rest,
+# and a column has few different ones.
+_LEAST_MARKER, _MARKER_RATIO, _MOST_MARKERS = 1e19, 1e9, 3
+# A column without caps still needs squares that are finite.
+_NO_CAP = 1e100
+
+
+class Scaling(NamedTuple):
+    """An entry for each column. All is measured from ``origin``, a value of the data's own type."""
+
+    origin: NDArray[Any]
+    unit: Doubles
+    median: Doubles
+    logged: NDArray[np.bool_]
+    low: Doubles
+    high: Doubles
+    marker: Doubles  # values of this size stand for no data
+
+    def gaps(self, block: NDArray[np.number]) -> Mask:
+        if block.dtype.kind != "f":
+            return np.zeros(block.shape, bool)
+        return np.asarray(~(np.abs(block) < self.marker))
+
+    @np.errstate(over="ignore")  # what overflows is capped
+    def uncapped(self, block: NDArray[Any]) -> Doubles:
+        values = _from_origin(block, self.origin)
+        np.copyto(values, self.median, where=self.gaps(block))
+        values /= self.unit
+        if self.logged.any():
+            values[:, self.logged] = np.log1p(np.maximum(values[:, self.logged], 0))
+        return values
+
+
+def _from_origin(block: NDArray[Any], origin: NDArray[Any]) -> Doubles:
+    # Small integers are exact as floats, and quicker.
+    small = origin.dtype.kind != "f" and not is_past_float64(origin)
+    return difference(block, origin.astype(np.float64) if small else origin)
+
+
+def fit_scaling(matrix: Any) -> Scaling:
+    rows = sample(matrix, max(_SAMPLE_CELLS // matrix.shape[1], _LEAST_SAMPLE))
+    fitted = [_fit_column(column) for column in np.ascontiguousarray(rows.T)]
+    return Scaling(*(np.array(part) for part in zip(*fitted, strict=True)))
+
+
+@np.errstate(over="ignore")
+def _fit_column(column: NDArray[Any]) -> tuple[Any, float, float, bool, float, float, float]:
+    column = np.sort(column[column == column]).astype(np.result_type(column, np.uint8))
+    zero, marker = column.dtype.type(0), np.inf
+    if not len(column):
+        return zero, 1.0, 0.0, False, -_NO_CAP, _NO_CAP, marker
+    if column.dtype.kind == "f":
+        marker = _least_marker(column.astype(np.float64, copy=False))
+        column = column[np.abs(column) < np.float64(marker)]
+    origin = column[len(column) // 2]
+    if is_rounding(column):  # standardising would make a measurement of it
+        return origin, np.inf, 0.0, False, -_NO_CAP, _NO_CAP, marker
+    values = _from_origin(column, np.asarray(origin)).clip(
+        -np.finfo(float).max, np.finfo(float).max
+    )
+    unit = float(max(values[-1], -values[0])) or abs(float(origin)) or 1.0
+    large = len(column) >= _LEAST_ROWS
+    logged = bool(large and column[0] >= 0 and _skew(values / unit) > _SKEWED)
+    if logged:
+        origin, values = zero, column.astype(np.float64)
+        unit = _middle(values[values > 0])
+    elif large and values[_tail(values)] < values[-1 - _tail(values)]:
+        # In units of one wild value, the squares of the others would vanish.
+        unit = float(max(values[-1 - _tail(values)], -values[_tail(values)]))
+    scaled = np.log1p(values / unit) if logged else values / unit
+    low, high = _caps(scaled.clip(-_NO_CAP, _NO_CAP)) if large else (-_NO_CAP, _NO_CAP)
+    return origin, unit, _middle(values), logged, low, high, marker
+
+
+def _least_marker(column: Doubles) -> float:
+    sizes = np.abs(column)
+    rest = float(sizes.max(initial=0, where=sizes < _LEAST_MARKER))
+    few = len(np.unique(column[sizes >= _LEAST_MARKER])) <= _MOST_MARKERS
+    return max(_LEAST_MARKER, _MARKER_RATIO * rest) if few and rest else np.inf
+
+
+def _tail(ordered: Doubles) -> int:
+    return max(int(_TAIL * len(ordered)), 1)
+
+
+def _middle(ordered: Doubles) -> float:
+    return float(ordered[(len(ordered) - 1) // 2] / 2 + ordered[len(ordered) // 2] / 2)
+
+
+def _skew(values: Doubles) -> float:
+    centred = values - values.mean()
+    squares = centred * centred
+    return float((squares * centred).mean() / squares.mean() ** 1.5) if squares.any() else 0.0
+
+
+def _caps(ordered: Doubles) -> tuple[float, float]:
+    tail = _tail(ordered)
+    first, last = ordered[tail], ordered[-1 - tail]
+    # A column that is one value nearly everywhere has no spread but that of its exceptions.
+    core = np.clip(ordered, first, last) if first < last else ordered
+    mean, spread = core.mean(), core.std()
+    if ordered[0] == ordered[-1]:
+        return -_NO_CAP, _NO_CAP
+    reach = _CAP_SPREADS * spread
+    return min(mean - reach, first - spread), max(mean + reach, last + spread)
+
+
+class Moments(NamedTuple):
+    mean: Doubles
+    spread: Doubles
+    filled: NDArray[np.int64]
+    capped: NDArray[np.int64]
+
+
+def measure(matrix: Any, scaling: Scaling) -> Moments:
+    """One pass over all rows. Values lie near 0 by now, so plain sums lose nothing."""
+    sums, squares = np.zeros((2, matrix.shape[1]))
+    filled, capped = np.zeros((2, matrix.shape[1]), dtype=np.int64)
+    shift = scaling.uncapped(np.full((1, matrix.shape[1]), np.nan))[0]
+    for _, block in blocks(matrix):
+        values = scaling.uncapped(block)
+        if (gaps := scaling.gaps(block)).any():
+            filled += gaps.sum(axis=0)
+        if (beyond := (values < scaling.low) | (values > scaling.high)).any():
+            capped += beyond.sum(axis=0)
+            np.clip(values, scaling.low, scaling.high, out=values)
+        values -= shift
+        sums += np.einsum("ij->j", values)
+        squares += np.einsum("ij,ij->j", values, values)
+    mean = sums / matrix.shape[0]
+    spread = np.sqrt(np.maximum(squares / matrix.shape[0] - mean**2, 0))
+    return Moments(mean + shift, np.where(spread > 0, spread, 1), filled, capped)

@@ -1,0 +1,1 @@
+"""From a metric's name to rows in a form that is safe to measure, and a back end for them."""

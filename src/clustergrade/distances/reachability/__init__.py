@@ -1,0 +1,1 @@
+"""Core distances and spanning trees under mutual reachability, for DBCV."""

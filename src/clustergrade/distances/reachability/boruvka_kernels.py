@@ -1,0 +1,69 @@
+"""Whole spanning trees of small clusters, where a call from Python per round would dominate."""
+
+from typing import Any
+
+from clustergrade.distances.kernels.jit import inlined, lean_kernel
+from clustergrade.distances.reachability.edge_kernels import search_by_core
+from clustergrade.distances.reachability.state import FAR, EdgeSearch
+from clustergrade.utils.typing import Floats, Integers
+
+
+@lean_kernel
+def grow_trees(
+    search: EdgeSearch, firsts: Integers, links: Integers, squares: Floats, scratch: Floats
+) -> None:
+    """Borůvka's algorithm on the clusters that begin at rows ``firsts``.
+
+    A piece is named after one of its rows, and has that place in ``squares`` and in the four rows
+    of ``links``: the two ends of the edge by which it joins another, that other, and its size.
+    """
+    groups, parents, sizes = search.groups, links[2], links[3]
+    for start in firsts:
+        stop, largest = search.stops[start], start
+        while sizes[largest] < stop - start:
+            _choose_edges(search, start, largest, links, squares, scratch)
+            for piece in range(start, stop):
+                if groups[piece] == piece and piece != largest:
+                    other = _top(parents, links[1, piece])
+                    if other != piece:
+                        parents[piece] = other
+                        sizes[other] += sizes[piece]
+            for row in range(start, stop):
+                groups[row] = search.lane_groups[row] = piece = _top(parents, row)
+                if sizes[piece] > sizes[largest]:
+                    largest = piece
+
+
+@inlined
+def _choose_edges(
+    search: EdgeSearch, start: int, largest: int, links: Integers, squares: Floats, scratch: Floats
+) -> None:
+    for row in range(start, search.stops[start]):
+        if search.groups[row] == row:
+            search.bounds[row], links[0, row] = FAR, -1
+    for row in range(start, search.stops[start]):
+        piece = search.groups[row]
+        if piece == largest or search.floors[row] > search.bounds[piece]:
+            continue
+        _, _, square, _, other = search_by_core(search, row, scratch)
+        if other >= 0 and (
+            links[0, piece] < 0
+            or _order(search, row, other, square)
+            < _order(search, links[0, piece], links[1, piece], squares[piece])
+        ):
+            links[0, piece], links[1, piece], squares[piece] = row, other, square
+
+
+@inlined
+def _order(search: EdgeSearch, row: int, other: int, square: float) -> Any:
+    cores = search.core[row], search.core[other]
+    ranks = search.ranks[row], search.ranks[other]
+    return max(square, max(cores)), min(cores), square, min(ranks), max(ranks)
+
+
+@inlined
+def _top(parents: Integers, row: int) -> int:
+    while parents[row] != row:
+        parents[row] = parents[parents[row]]
+        row = parents[row]
+    return row

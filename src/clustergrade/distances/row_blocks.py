@@ -1,0 +1,173 @@
+"""Rows as the engine reads them: a block at a time, wherever they are stored."""
+
+from collections.abc import Callable, Iterator
+from itertools import pairwise
+from typing import Any, TypeAlias, TypeVar
+
+import numpy as np
+
+from clustergrade.config import current_config
+from clustergrade.inputs.arrays.matrix import is_dask, is_sparse, is_tensor, native, on_host
+from clustergrade.parallel.executor import run, run_task, thread_count
+from clustergrade.utils.typing import Integers, Matrix
+
+Result = TypeVar("Result")
+Block: TypeAlias = Any  # some rows in memory: a C array, a CSR array or a tensor
+Conversion: TypeAlias = Callable[[Block], Block]
+
+# Below both sizes NumPy and SciPy answer in milliseconds, and nobody waits for the compiler.
+_COMPILE_FROM_ROWS, _COMPILE_FROM_VALUES = 2000, 1 << 18
+# A pass is cut into about this many spans, each worth a task yet small in memory. The cut depends
+# on the shape alone, so that sums are added in the same order whoever computes them.
+_SPANS, _FEWEST_VALUES, _MOST_VALUES = 16, 1 << 17, 1 << 20
+_MOST_ROWS = 1 << 17
+# BLAS starts no threads of its own for so few values, so they need no guard against that.
+_TINY = 1 << 13
+# Converted rows are kept up to this size; beyond it they are converted each time they are read.
+_KEPT_BYTES = 1 << 27
+
+
+def is_large(rows: int, columns: int) -> bool:
+    return rows >= _COMPILE_FROM_ROWS or rows * columns >= _COMPILE_FROM_VALUES
+
+
+def cut(stop: int, longest: int, start: int = 0) -> list[slice]:
+    """The fewest nearly equal slices of ``start:stop`` that are no longer than ``longest``."""
+    count = max(1, -(-(stop - start) // longest))
+    edges = [start + (stop - start) * part // count for part in range(count + 1)]
+    return [slice(first, last) for first, last in pairwise(edges)]
+
+
+def take_rows(matrix: Matrix, rows: Integers | slice) -> Block:
+    """Some rows of any matrix, in memory: a NumPy array, or CSR for a sparse one."""
+    if isinstance(matrix, np.ndarray):
+        # take is the quicker, but first copies all of an array that is strided or unaligned, as
+        # those are that Dask unpacks.
+        flags = matrix.flags
+        if flags.c_contiguous and flags.aligned and not isinstance(rows, slice):
+            return native(np.asarray(matrix.take(rows, axis=0)))
+        return native(np.asarray(matrix[rows]) if flags.aligned else np.array(matrix[rows]))
+    if is_tensor(matrix) and not isinstance(rows, slice):
+        rows = rows.astype(np.int64)
+    return on_host(matrix[rows])
+
+
+class RowBlocks:
+    """A matrix, and the conversions that each block of it goes through."""
+
+    def __init__(self, source: Matrix, conversions: tuple[Conversion, ...] = ()) -> None:
+        self.source, self.conversions = source, conversions
+        self.rows, self.columns = (int(length) for length in source.shape)
+        self.compiled = is_large(self.rows, self.columns)
+        self.sparse = is_sparse(source) and not conversions
+        self.in_memory = type(source) is np.ndarray or self.sparse
+
+    def take(self, rows: Integers | slice) -> Block:
+        return _laid_out(_convert(take_rows(self.source, rows), self.conversions))
+
+    def then(self, conversion: Conversion) -> "RowBlocks":
+        return RowBlocks(self.source, (*self.conversions, conversion))
+
+    def kept(self) -> "RowBlocks":
+        """The same rows, converted and laid out once if they are few enough."""
+        if type(self.source) is not np.ndarray or self.source.size * 8 > _KEPT_BYTES:
+            return self
+        if self.source.flags.c_contiguous and not self.conversions:
+            return self
+        converted = np.empty(self.source.shape, self.take(slice(0, 1)).dtype)
+        list(self.stream(_copy_to, lambda at: (converted[at],), light=True))
+        return RowBlocks(converted)
+
+    def resident(self) -> "RowBlocks":
+        """The same rows where any of them is quick to reach, as work on all pairs needs."""
+        whole = RowBlocks(self.source.compute(), self.conversions) if is_dask(self.source) else self
+        return whole.kept()
+
+    def spans(
+        self, fewest_rows: int = 1, most_rows: int = _MOST_ROWS, light: bool = False
+    ) -> list[slice]:
+        width = max(1, self.source.nnz // self.rows) if self.sparse else self.columns
+        values = max(self.rows * width // _SPANS, _FEWEST_VALUES * (4 if light else 1))
+        values = min(values, _MOST_VALUES)
+        step = max(min(values // width, most_rows), fewest_rows)
+        step = -(-self.rows // -(-self.rows // step))  # as even as equal steps can be
+        return [slice(at, min(at + step, self.rows)) for at in range(0, self.rows, step)]
+
+    def stream(
+        self,
+        function: Callable[..., Result],
+        arguments: Callable[[slice], tuple[Any, ...]] = lambda _: (),
+        fewest_rows: int = 1,
+        most_rows: int = _MOST_ROWS,
+        title: str = "",
+        light: bool = False,
+    ) -> Iterator[tuple[slice, Result]]:
+        """One pass in stored order: each span, with ``function(block, *arguments(span))``.
+
+        A ``light`` function does little more than read each value, in any memory layout.
+        """
+        spans = self.spans(fewest_rows, most_rows, light)
+
+        def over(_: None, span: slice) -> Result:
+            block = _convert(take_rows(self.source, span), self.conversions)
+            return function(block if light else _laid_out(block), *arguments(span))
+
+        if is_dask(self.source):
+            results = self._stream_dask(function, arguments, spans)
+        elif len(spans) == 1 and (light if self.compiled else self.rows * self.columns < _TINY):
+            results = iter([over(None, spans[0])])
+        else:
+            results = run(over, spans, title=title)
+        return zip(spans, results, strict=True)
+
+    def _stream_dask(
+        self,
+        function: Callable[..., Result],
+        arguments: Callable[[slice], tuple[Any, ...]],
+        spans: list[slice],
+    ) -> Iterator[Result]:
+        """Each chunk is reduced where Dask computes it, and only the results travel."""
+        import dask
+
+        config, step = current_config(), spans[0].stop
+        per_chunk = max(1, round(max(self.source.chunks[0]) / step))
+        chunks = self.source.rechunk((per_chunk * step, -1)).to_delayed().ravel()
+        at_once = 4 * (sum(config.client.nthreads().values()) if config.client else thread_count())
+        for window in cut(len(chunks), max(1, at_once)):
+            jobs = []
+            for at in range(window.start, window.stop):
+                given = [arguments(span) for span in spans[at * per_chunk : (at + 1) * per_chunk]]
+                job = _ChunkJob(function, self.conversions, step, given)
+                jobs.append(dask.delayed(job, pure=False)(chunks[at]))
+            for results in dask.compute(*jobs, scheduler=config.client, num_workers=thread_count()):
+                yield from results
+
+
+class _ChunkJob:
+    def __init__(
+        self, function: Callable[..., Any], conversions: Any, step: int, arguments: list[Any]
+    ) -> None:
+        self.function, self.conversions = function, conversions
+        self.step, self.arguments = step, arguments
+        self.config = current_config()._replace(client=None)
+
+    def __call__(self, chunk: Matrix) -> list[Any]:
+        return [run_task(self.config, self._span, chunk, at) for at in range(len(self.arguments))]
+
+    def _span(self, chunk: Matrix, at: int) -> Any:
+        block = _convert(chunk[at * self.step : (at + 1) * self.step], self.conversions)
+        return self.function(_laid_out(block), *self.arguments[at])
+
+
+def _convert(block: Block, conversions: tuple[Conversion, ...]) -> Block:
+    for conversion in conversions:
+        block = conversion(block)
+    return block
+
+
+def _laid_out(block: Block) -> Block:
+    return np.ascontiguousarray(block) if isinstance(block, np.ndarray) else block
+
+
+def _copy_to(block: Block, target: Block) -> None:
+    target[...] = block

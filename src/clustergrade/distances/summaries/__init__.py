@@ -1,0 +1,1 @@
+"""Figures of whole clusters: moments, centroids, and the closest and widest pairs."""

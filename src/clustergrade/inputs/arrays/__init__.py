@@ -1,0 +1,1 @@
+"""Matrices and labels, checked once and read in bounded blocks."""

@@ -1,0 +1,1 @@
+"""Which columns and rows are clustered on, and the matrix that they make."""

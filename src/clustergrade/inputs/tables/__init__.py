@@ -1,0 +1,1 @@
+"""A table as typed columns, and the labels that belong to its rows."""

@@ -1,0 +1,1 @@
+"""How people spell names, numbers and gaps."""

@@ -1,0 +1,1 @@
+"""Who runs the work: threads or a Dask cluster, with the libraries held to one thread each."""

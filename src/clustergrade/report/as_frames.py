@@ -1,0 +1,100 @@
+"""A report as pandas data frames."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from clustergrade.analysis.describe.cluster_stats import Cluster
+from clustergrade.indices.registry import INDICES
+from clustergrade.inputs.arrays.labels import NOISE
+from clustergrade.report import as_json as data
+from clustergrade.report import tables as grids
+from clustergrade.report.report import Report
+
+if TYPE_CHECKING:
+    from clustergrade.analysis.search.records import Candidate
+
+
+def _index(labels: Sequence[Any], name: str | None = None) -> "pd.Index[Any]":
+    index: pd.Index[Any] = pd.Index(labels, name=name, tupleize_cols=False)
+    return index
+
+
+def clusters(report: Report) -> pd.DataFrame:
+    frame = pd.DataFrame(report.clusters, columns=Cluster._fields).astype({"scatter": float})
+    frame = frame.drop(columns="name").set_axis(_index(report.plot_data.names, "cluster"))
+    return frame.assign(estimated=True) if report.estimated else frame
+
+
+def per_input_row(report: Report, values: NDArray[Any], fill: Any) -> NDArray[Any]:
+    """A copy of values for the scored rows, with ``fill`` at the rows that were set aside."""
+    kept = report.plot_data.kept
+    whole = np.full(len(kept), fill, np.result_type(values, fill))
+    whole[kept] = values
+    return whole
+
+
+def points(report: Report, noise: Any) -> pd.DataFrame:
+    sheet, names = report.plot_data.sheet, list(report.plot_data.names)
+    rows, codes = sheet.silhouettes, sheet.codes
+    if (codes == NOISE).any():
+        codes = np.where(codes == NOISE, len(names), codes)
+        names.append(str(noise) if all(isinstance(name, str) for name in names) else noise)
+    columns = {
+        "cluster": _named(per_input_row(report, codes, -1), names),
+        "silhouette": per_input_row(report, rows.value, np.nan),
+        "neighbour": _named(per_input_row(report, rows.neighbour, -1), names),
+        "a": per_input_row(report, rows.own, np.nan),
+        "b": per_input_row(report, rows.other, np.nan),
+    }
+    frame = pd.DataFrame(columns, index=report.plot_data.index, copy=False)
+    return frame.assign(estimated=True) if report.estimated else frame
+
+
+def _named(codes: NDArray[Any], names: Sequence[Any]) -> Any:
+    """Each code's label, and a missing value for -1 that does not turn 3 into 3.0."""
+    labels = _index(names)
+    if codes.min() >= 0:
+        return labels.take(codes).array
+    nullable = pd.array(labels.to_numpy()) if labels.dtype.kind in "iub" else labels.array
+    return nullable.take(codes, allow_fill=True)
+
+
+def candidates(tried: "Sequence[Candidate]") -> pd.DataFrame:
+    rows = []
+    for each in tried:
+        scores = data.scores(each.scores)
+        margins = {f"{name}_margin": margin for name, margin in scores["margins"].items()}
+        rows.append(
+            {"algorithm": each.algorithm, "k": each.k, "clustered": each.clustered}
+            | scores["scores"]
+            | margins
+            | {"reason": each.reason}
+        )
+    frame = pd.DataFrame(rows, index=_index([each.name for each in tried], "candidate"))
+    return frame.astype({"k": "Int64"} | dict.fromkeys(["clustered", *INDICES], "float64"))
+
+
+def segments(report: Report) -> pd.DataFrame:
+    assert report.search
+    described = report.plot_data.description.segments
+    index = _index(report.plot_data.names, "segment")
+    frame = clusters(report).filter(["size", "share", "silhouette", "estimated"]).set_axis(index)
+    frame["stability"] = report.search.stability
+    frame["traits"] = [grids.traits(each) for each in described]
+    medians = pd.DataFrame([each.medians for each in described], index=index)
+    return pd.concat([frame, medians.add_prefix("median ")], axis=1)
+
+
+def breakdowns(report: Report) -> dict[str, pd.DataFrame]:
+    described = report.plot_data.description.segments
+    index = _index(report.plot_data.names, "segment")
+    return {
+        column: pd.DataFrame([each.breakdown.get(column, {}) for each in described], index).fillna(
+            0
+        )
+        for column in dict.fromkeys(name for each in described for name in each.breakdown)
+    }

@@ -1,0 +1,125 @@
+"""A report as one HTML page that needs no network, or as a fragment for a notebook."""
+
+import base64
+import io
+import os
+import threading
+import warnings
+from collections.abc import Iterable
+from functools import cache
+from typing import NamedTuple
+
+import jinja2
+import matplotlib.style
+from markupsafe import Markup
+from matplotlib.figure import Figure
+
+from clustergrade import __version__
+from clustergrade.analysis.describe.plot_data import MAX_LISTED
+from clustergrade.report import tables as grids
+from clustergrade.report import wording
+from clustergrade.report.formatting import visible
+from clustergrade.report.plots.catalogue import Plot, catalogue
+from clustergrade.report.plots.style import WIDTH_INCHES
+from clustergrade.report.report import Report
+
+MAX_PROFILE_COLUMNS = 30
+BEST_CANDIDATES = 6
+# Up to this many clusters fit across a printed page as the columns of a table.
+MAX_ACROSS = 8
+# With more clusters than fit across, only this many columns do.
+MAX_COLUMNS_ACROSS = 7
+TALL_INCHES = 6
+# A notebook shows a result on every run of a cell, so it gets the two main plots only.
+NOTEBOOK_PLOTS = ("silhouette", "map")
+
+# Text is left to the browser, which has fonts for every script. The salt makes pages repeatable.
+_SVG = {
+    "svg.fonttype": "none",
+    "svg.hashsalt": "clustergrade",
+    "font.sans-serif": ["DejaVu Sans", "Verdana"],
+}
+
+
+class Picture(NamedTuple):
+    title: str
+    caption: str
+    source: str
+
+
+def page(report: Report) -> str:
+    # Tall plots go first, so that they stand side by side.
+    plots = sorted(catalogue(report).values(), key=lambda plot: plot.height < TALL_INCHES)
+    return _render("page.html", report, plots)
+
+
+def fragment(report: Report) -> str:
+    plots = catalogue(report)
+    return _render("report.html", report, (plots[kind] for kind in NOTEBOOK_PLOTS))
+
+
+def _render(template: str, report: Report, plots: Iterable[Plot]) -> str:
+    codes = grids.shown_codes(report, MAX_LISTED)
+    across = len(codes) <= MAX_ACROSS
+    most = MAX_PROFILE_COLUMNS if across else MAX_COLUMNS_ACROSS
+    tried = report.candidates
+    best = grids.best(report.search, BEST_CANDIDATES) if report.search else tried
+    rest = [each for each in tried if each not in best]
+    of = " of a sample of the rows" * report.plot_data.description.sampled
+    profiles = {
+        f"Medians{of}, in the original units": grids.medians(report, codes, most),
+        f"Other columns, as a share of each {report.noun}": grids.breakdown(report, codes, most),
+    }
+    context = {
+        "report": report,
+        "version": __version__,
+        "source": report.intake.source,
+        "verdict": wording.verdict(report),
+        "wording": wording,
+        "scores": grids.scores(report),
+        "clusters": grids.clusters(report, MAX_LISTED),
+        "profiles": {
+            title: grids.transposed(grid, "Column") if across else grid
+            for title, grid in profiles.items()
+            if len(grid.header) > 1
+        },
+        "pictures": [Picture(plot.title, plot.caption, _image(plot)) for plot in plots],
+        "best": best and grids.candidates(best, reasons=True),
+        "rest": rest and grids.candidates(rest, reasons=True),
+        "agreement": report.ranking and grids.agreement(report.ranking),
+        "treatments": grids.treatments(report.intake, MAX_LISTED),
+    }
+    return _environment().get_template(template).render(context)
+
+
+@cache
+def _environment() -> jinja2.Environment:
+    return jinja2.Environment(
+        loader=jinja2.PackageLoader("clustergrade.report"),
+        autoescape=True,
+        finalize=lambda value: value if isinstance(value, Markup) else visible(value),
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+
+
+@cache
+def _drawing(process: int) -> threading.Lock:
+    """matplotlib's settings are global. Keyed by process: a fork may copy a lock that is held."""
+    return threading.Lock()
+
+
+def _image(plot: Plot) -> str:
+    """An image cannot run a script or fetch anything, whatever text is drawn in it."""
+    svg = io.BytesIO()
+    with (
+        _drawing(os.getpid()),
+        matplotlib.style.context(["default", _SVG]),
+        warnings.catch_warnings(),
+    ):
+        warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
+        figure = Figure((WIDTH_INCHES, plot.height), layout="constrained")
+        plot.draw(figure.add_subplot())
+        figure.savefig(svg, format="svg", dpi=200, metadata={"Date": None})
+    return f"data:image/svg+xml;base64,{base64.b64encode(svg.getvalue()).decode()}"

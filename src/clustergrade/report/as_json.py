@@ -1,0 +1,114 @@
+"""A report as dictionaries and lists that strict JSON can hold."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import asdict
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from clustergrade.indices.registry import INDICES
+from clustergrade.report import wording
+from clustergrade.report.report import Intake, Report
+
+if TYPE_CHECKING:
+    from clustergrade.analysis.describe.segments import Segment
+    from clustergrade.analysis.search.records import Candidate, Ranking, Search
+    from clustergrade.indices.scoresheet import Score
+
+
+def as_dict(report: Report) -> dict[str, Any]:
+    result: dict[str, Any] = {"summary": " ".join(wording.verdict(report)[:2])}
+    if contest := report.contest:
+        runner_up = contest.runner_up and contest.runner_up.name
+        result |= {"verdict": contest.verdict, "by": contest.by, "why": contest.why}
+        result |= {"runner_up": runner_up}
+    result |= {
+        "rows": report.intake.rows,
+        "set_aside": report.intake.set_aside,
+        "columns": columns(report.intake),
+        "metric": report.metric,
+        "clustered": report.clustered,
+        **scores(report.scores),
+        "standardised": report.standardised and scores(report.standardised)["scores"],
+        "estimated": report.estimated,
+        "clusters": [
+            {"cluster": each.name} | dict(zip(each._fields[1:], each[1:], strict=True))
+            for each in report.clusters
+        ],
+        "findings": [asdict(finding) for finding in report.findings],
+        "notes": wording.notes(report),
+    }
+    if report.search:
+        result |= _search(report.search, report.plot_data.segments)
+    if report.ranking:
+        result |= _ranking(report.ranking)
+    return dict(_plain(result))
+
+
+def columns(intake: Intake) -> dict[str, Any]:
+    return {
+        "used": list(intake.used),
+        "skipped": dict(intake.skipped),
+        "treatments": dict(intake.treatments),
+    }
+
+
+def scores(results: "Mapping[str, Score]") -> dict[str, dict[str, Any]]:
+    """Every index's value, the ± of those that are estimates, and why any has no value."""
+    return {
+        "scores": {name: results[name].value if name in results else None for name in INDICES},
+        "margins": {name: each.margin for name, each in results.items() if each.margin is not None},
+        "left_out": {name: each.reason for name, each in results.items() if each.value is None},
+    }
+
+
+def _candidate(each: "Candidate") -> dict[str, Any]:
+    fields = ("name", "algorithm", "k", "settings", "clustered", "reason")
+    return {field: getattr(each, field) for field in fields} | scores(each.scores)
+
+
+def _search(search: "Search", segments: "list[Segment]") -> dict[str, Any]:
+    return {
+        "k": search.winner.k,
+        "algorithm": search.winner.algorithm,
+        "preferred": search.preferred,
+        "agree": search.agree,
+        "baseline": search.baseline,
+        "segments": [
+            {
+                "segment": each.name,
+                "size": each.size,
+                "silhouette": each.silhouette,
+                "stability": stability,
+                "medians": each.medians,
+                "traits": [trait._asdict() for trait in each.traits],
+                "breakdown": each.breakdown,
+            }
+            for each, stability in zip(segments, search.stability, strict=True)
+        ],
+        "candidates": [_candidate(each) for each in search.candidates],
+    }
+
+
+def _ranking(ranking: "Ranking") -> dict[str, Any]:
+    names = [each.name for each in ranking.candidates]
+    rows = zip(names, ranking.agreement, strict=True)
+    return {
+        "best": ranking.best.name,
+        "candidates": [_candidate(each) for each in ranking.candidates],
+        "agreement": {name: dict(zip(names, row, strict=True)) for name, row in rows},
+    }
+
+
+def _plain(value: Any) -> Any:
+    """JSON has no infinity or NaN, and labels and settings may be of any type."""
+    if isinstance(value, np.number | np.bool_ | np.ndarray):
+        value = float(value) if isinstance(value, np.floating) else value.tolist()
+    if isinstance(value, float):
+        return value if math.isfinite(value) else None if math.isnan(value) else str(value)
+    if isinstance(value, Mapping):
+        return {str(key): _plain(each) for key, each in value.items()}
+    if isinstance(value, list | tuple):
+        return [_plain(each) for each in value]
+    return value if value is None or isinstance(value, int) else str(value)

@@ -1,0 +1,160 @@
+"""A report as text: the verdict first, in about 30 lines, complete without colour."""
+
+import io
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from rich.cells import cell_len
+from rich.console import Console, ConsoleOptions, RenderableType
+from rich.table import Column, Table
+from rich.text import Text
+
+from clustergrade.indices.registry import INDICES
+from clustergrade.report import tables as grids
+from clustergrade.report import wording
+from clustergrade.report.formatting import sentence, shorten, visible
+from clustergrade.report.report import Report
+from clustergrade.report.tables import TextTable
+from clustergrade.utils.phrases import count
+
+WIDTH = 80
+# What fits on one screen. The page and --all have the rest.
+MAX_CLUSTERS = 10
+MAX_NAMES = 16
+MAX_FINDINGS = 4
+BEST_CANDIDATES = 3
+# One algorithm's whole sweep, k = 2..10, is short enough to print in full.
+WHOLE_SWEEP = 10
+# Beyond this many labelings the square table of their agreement is wider than a line.
+MAX_AGREEMENT = 8
+# A column of words that is at least this wide wraps well.
+PROSE_WIDTH = 24
+TONES = {"good": "bold green", "fair": "bold", "poor": "bold red"}
+
+Block = list[RenderableType]
+
+
+def render(
+    report: Report, *, width: int = WIDTH, colour: bool = False, everything: bool = False
+) -> str:
+    stream = io.StringIO()
+    console = Console(
+        file=stream,
+        width=width,
+        color_system="standard" if colour else None,
+        force_terminal=colour,
+        force_jupyter=False,
+        legacy_windows=False,
+    )
+    for block in filter(None, _blocks(report, everything)):
+        for part in block:
+            console.print(part)
+        console.print()
+    return "\n".join(line.rstrip() for line in stream.getvalue().rstrip().split("\n"))
+
+
+def _blocks(report: Report, everything: bool) -> Iterator[Block]:
+    headline, detail, tone = wording.verdict(report)
+    yield [_text(headline, TONES[tone]), _text(detail)]
+    if report.ranking:
+        yield from _ranking(report)
+    if not report.contest:
+        yield [_Table(grids.scores(report))]
+    # A trait takes about a line, so many segments get fewer each.
+    traits = min(2, max(1, MAX_CLUSTERS // len(report.clusters)))
+    clusters = grids.clusters(report, *((None, None) if everything else (MAX_CLUSTERS, traits)))
+    whose = [_text(f"Clusters of {report.ranking.best.name}", "bold")] if report.ranking else []
+    yield [*whose, _Table(clusters), *_more(clusters.hidden, f"smaller {report.noun}")]
+    if report.search:
+        yield _search(report, everything)
+    yield _findings(report, everything)
+    used, *skipped = wording.columns(report, None if everything else MAX_NAMES)
+    paragraphs = [
+        [*wording.left_out(report), *wording.estimates(report)],
+        [wording.rows(report), used],
+        skipped,
+        wording.notes(report),
+    ]
+    yield [_text(" ".join(said)) for said in paragraphs if said]
+
+
+def _search(report: Report, everything: bool) -> Block:
+    assert report.search
+    tried, runner_up = report.search.candidates, report.search.runner_up
+    shown = [each for each in tried if each.scores]
+    brief = not everything and len(shown) > WHOLE_SWEEP
+    if brief:
+        shown = grids.best(report.search, BEST_CANDIDATES)
+    block: Block = [_Table(grids.candidates(shown, brief=brief))]
+    said = wording.blanks(report, shown)
+    if everything:
+        block += [_item(each.name, each.reason) for each in tried if each.reason]
+    else:
+        if runner_up:
+            said.append(sentence(f"Runner-up: {runner_up.name} ({runner_up.reason})"))
+        if rest := len(tried) - len(shown):
+            said.append(f"--all lists {rest:,} more.")
+    said += filter(None, [wording.preferences(report.search)])
+    return [*block, _text(" ".join(said))] if said else block
+
+
+def _ranking(report: Report) -> Iterator[Block]:
+    assert report.ranking
+    entries = report.ranking.candidates
+    losers = [_item(each.name, each.reason) for each in entries if each.reason]
+    yield [_Table(grids.candidates(entries)), *losers, *map(_text, wording.blanks(report, entries))]
+    agreement = grids.agreement(report.ranking)
+    if len(entries) > MAX_AGREEMENT:
+        agreement = TextTable(agreement.header[:2], "lr", [row[:2] for row in agreement.rows])
+    if len(entries) > 1:
+        yield [_Table(agreement)]
+
+
+def _findings(report: Report, everything: bool) -> Block:
+    news = shown = wording.news(report)
+    if not everything and len(shown) > MAX_FINDINGS:
+        # The first of each kind says more than four of one kind.
+        firsts = {each.kind: each for each in reversed(shown)}
+        shown = [each for each in shown if each is firsts[each.kind]][:MAX_FINDINGS]
+    items = [_item(finding.kind, finding.message) for finding in shown]
+    more = _more(len(news) - len(shown), "more finding")
+    return [_text("Findings", "bold"), *items, *more] if items else []
+
+
+def _more(hidden: int, noun: str) -> Block:
+    return [_text(f"--all lists {count(hidden, noun)}.")] if hidden else []
+
+
+def _text(text: str, style: str = "") -> Text:
+    """All text passes through here: a ``Text`` is never read as markup."""
+    return Text(visible(text), style=style, overflow="fold")
+
+
+def _item(name: str, text: str) -> Table:
+    item = Table.grid(padding=(0, 1))
+    item.add_row("-", _text(f"{shorten(name, wording.NAME_WIDTH)}: {sentence(text)}"))
+    return item
+
+
+@dataclass
+class _Table:
+    """Words wrap and figures never do. The columns move closer before any word is broken."""
+
+    grid: TextTable
+
+    def __rich_console__(self, console: Console, options: ConsoleOptions) -> Iterator[Table]:
+        titles = {index.title for index in INDICES.values()}
+        grid, columns, needed = self.grid, [], 0
+        for title, align, *cells in zip(grid.header, grid.align, *grid.rows, strict=True):
+            heading = title.replace("-", "-\n", 1) if title in titles else visible(title)
+            if align == "l":
+                columns.append(Column(Text(heading), overflow="fold"))
+            else:
+                columns.append(Column(Text(heading), justify="right", no_wrap=True))
+            widest = max(map(cell_len, [*heading.split("\n"), *cells]))
+            needed += min(widest, PROSE_WIDTH) + 2
+        gap = 2 if needed - 2 <= options.max_width else 1
+        table = Table(*columns, box=None, padding=(0, gap, 0, 0), pad_edge=False)
+        for row in grid.rows:
+            table.add_row(*map(_text, row))
+        yield table

@@ -1,0 +1,60 @@
+"""The one record that the terminal text, the plots, the page and the JSON are all drawn from."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, NamedTuple
+
+if TYPE_CHECKING:
+    from clustergrade.analysis.describe.cluster_stats import Cluster
+    from clustergrade.analysis.describe.plot_data import PlotData
+    from clustergrade.analysis.findings.records import Finding
+    from clustergrade.analysis.search.records import Candidate, Ranking, Search
+    from clustergrade.indices.scoresheet import Score
+
+
+class Intake(NamedTuple):
+    """What was read and what was done to it. ``source`` is a file's name, without its folder.
+
+    ``rows`` counts those that were scored.
+    """
+
+    source: str | None
+    rows: int
+    set_aside: dict[str, int]
+    used: list[str]
+    skipped: dict[str, str]
+    treatments: dict[str, str]
+    notes: list[str]
+
+
+@dataclass(frozen=True, eq=False)
+class Report:
+    """A graded partition and, for ``find`` and ``compare``, the contest that it won.
+
+    ``command`` reproduces it. ``estimated`` says that per-row values, and so the clusters'
+    silhouettes, are estimates.
+    """
+
+    command: str
+    intake: Intake
+    metric: str
+    clustered: float
+    estimated: bool
+    scores: "dict[str, Score]"
+    standardised: "dict[str, Score] | None"
+    clusters: "list[Cluster]"
+    findings: "list[Finding]"
+    plot_data: "PlotData"
+    search: "Search | None" = None
+    ranking: "Ranking | None" = None
+
+    @property
+    def contest(self) -> "Search | Ranking | None":
+        return self.search or self.ranking
+
+    @property
+    def candidates(self) -> "list[Candidate]":
+        return self.contest.candidates if self.contest else []
+
+    @property
+    def noun(self) -> str:
+        return "segment" if self.search else "cluster"

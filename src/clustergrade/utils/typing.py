@@ -1,0 +1,13 @@
+"""Names for the kinds of array that the layers pass to one another."""
+
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats: TypeAlias = NDArray[np.floating[Any]]
+Integers: TypeAlias = NDArray[np.integer[Any]]
+Doubles: TypeAlias = NDArray[np.float64]
+Mask: TypeAlias = NDArray[np.bool_]
+# A NumPy array (perhaps memory-mapped), a CSR array, a Dask array or a PyTorch tensor.
+Matrix: TypeAlias = Any
