@@ -21,7 +21,7 @@ from clustergrade.inputs.files import clean
 from clustergrade.inputs.tables.label_source import labels_from
 from clustergrade.inputs.tables.table import load_table
 
-CASES = Path(__file__).parents[1] / "data" / "files"
+CASES = Path(__file__).parents[2] / "data" / "files"
 ACCENTED = ["Café", "Größe", "Señor"]
 FRAME = pd.DataFrame(
     {
