@@ -24,7 +24,7 @@ def path(request, monkeypatch):
         backend.finds_nearest &= request.param != "tables"
         return backend
 
-    monkeypatch.setattr(metrics, "ruler_for", small_tiles)
+    monkeypatch.setattr(metrics, "backend_for", small_tiles)
     monkeypatch.setattr(points, "_COMPILE_FROM_ROWS", 0)
     monkeypatch.setattr(points, "_FEWEST_VALUES", 1 << 11)
     monkeypatch.setattr(rivals, "_WORTH_SHARING", 2e5)
