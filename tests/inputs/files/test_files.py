@@ -17,7 +17,6 @@ from sklearn.metrics import silhouette_score
 from clustergrade.inputs.arrays import limits
 from clustergrade.inputs.arrays.labels import encode_labels
 from clustergrade.inputs.features.select import choose_columns
-from clustergrade.inputs.files import clean
 from clustergrade.inputs.tables.label_source import labels_from
 from clustergrade.inputs.tables.table import load_table
 
@@ -395,35 +394,6 @@ def test_second_files_that_do_not_fit(save, tmp_path):
     assert list(labels_from(table, tmp_path / "labels.npy")) == [0, 0, 1, 1, -1, 2]
     with pytest.raises(ValueError, match="Did you mean 'segment'"):
         labels_from(table, "segmnet")
-
-
-def outcome(path):
-    """All that the rest of the program can see of a file."""
-    try:
-        table = load_table(path, text_columns=["segment"])
-        columns = choose_columns(table, label_columns=["segment"])
-    except ValueError as error:
-        return str(error)
-    text = [column.text().to_pylist() for column in table.fields.values()]
-    return columns.matrix.tolist(), columns.skipped, columns.notes, table.notes, text
-
-
-LONG = "code,city,x,n,segment\n" + "".join(
-    f"{i:04},{'NA' if i % 5 else 'Oslo'},{i * 37 % 101 / 4},{i * i % 53},1.{i % 2}0\n"
-    for i in range(300)
-)
-ENDINGS = ["", ",,,,\n", "Source: us\n", "1,a,2\n", "1,a,2", "1,a,x,3,1\n", "1,a,,3,1\n"]
-ENDINGS += ["1,a,NA,3,1\n", "1,a,1,2,3,4\n", '1,"a\n2,"b,1,2,3\n', "1,a,$5,2.5,1\n", "1,a,2,3,\n"]
-
-
-@pytest.mark.parametrize("ending", ENDINGS)
-def test_the_shortcut_for_large_files_agrees_with_the_general_reader(ending, save, monkeypatch):
-    path = save(LONG + ending)
-    expected = outcome(path)
-    monkeypatch.setattr(clean, "LEAST_BYTES", 0)
-    assert outcome(path) == expected
-    if not ending:
-        assert clean.read_clean(path, None, ["segment"]) is not None
 
 
 @pytest.mark.parametrize("header", [True, False])

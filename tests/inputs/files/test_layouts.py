@@ -10,7 +10,6 @@ import pandas as pd
 import pytest
 
 from clustergrade.inputs.features.select import choose_columns
-from clustergrade.inputs.files import clean
 from clustergrade.inputs.tables.table import load_table
 
 ROWS = np.arange(30)
@@ -96,12 +95,11 @@ def test_points_between_semicolons_are_not_guessed(load):
         choose_columns(load("income;age\n45.000;31\n52.500;44\n"))
 
 
-def test_a_large_table_pickles_without_its_file(load, monkeypatch):
-    monkeypatch.setattr(clean, "LEAST_BYTES", 0)
+def test_a_table_pickles_without_its_file(load):
     table = load(SHOP.to_csv(index=False))
     saved = pickle.dumps(table)
     table.paths[0].unlink()
-    assert pickle.loads(saved).fields["spend"].text()[1].as_py() == "1.5"
+    assert pickle.loads(saved).columns["spend"].text()[1].as_py() == "1.5"
 
 
 def test_a_styled_cell_far_away_is_empty(book):
@@ -136,7 +134,7 @@ def test_numbers_formatted_as_codes_are_no_measurements(code, first, shown, book
             cell.number_format = code
 
     table = load_table(book(style, Data=SHOP.assign(branch=first + ROWS**3 % 997)))
-    assert table.fields["branch"].text()[0].as_py() == shown
+    assert table.columns["branch"].text()[0].as_py() == shown
     assert choose_columns(table).used == ["spend", "visits"]
 
 
@@ -146,7 +144,7 @@ def test_durations_in_a_workbook(book):
             cell.value = datetime.timedelta(hours=hours / 2)
 
     table = load_table(book(fill, Data=SHOP))
-    np.testing.assert_allclose(table.fields["spend"].numbers, ROWS / 48)
+    np.testing.assert_allclose(table.columns["spend"].numbers, ROWS / 48)
 
 
 def test_a_question_over_the_only_column_of_numbers(load):
@@ -186,5 +184,5 @@ def test_merged_cells_and_codes_in_open_document(tmp_path):
             "</office:spreadsheet></office:body></office:document-content>",
         )
     table = load_table(tmp_path / "book.ods")
-    assert table.fields["segment"].text().to_pylist() == ["low", "low", "top"]
+    assert table.columns["segment"].text().to_pylist() == ["low", "low", "top"]
     assert choose_columns(table).used == ["x"]

@@ -112,7 +112,7 @@ def test_spellings_of_a_duration(spell):
 
 def test_a_time_of_day_is_a_duration_only_by_name():
     cells = ["06:00:00", "12:00:00", "18:00:00"]
-    fields = load_table({"opens": cells, "call_duration": cells}).fields
+    fields = load_table({"opens": cells, "call_duration": cells}).columns
     assert fields["opens"].kind == "date"
     assert fields["call_duration"].numbers.tolist() == [0.25, 0.5, 0.75]
 
@@ -121,7 +121,7 @@ def test_a_time_of_day_is_a_duration_only_by_name():
 @pytest.mark.parametrize("frequency", "MQWD")
 def test_periods_are_dates(source, frequency, tmp_path):
     frame = pd.DataFrame({"x": DAYS, "p": pd.period_range("2020-01", periods=30, freq=frequency)})
-    column = load_table(SOURCES[source](frame, tmp_path)).fields["p"]
+    column = load_table(SOURCES[source](frame, tmp_path)).columns["p"]
     assert (column.kind, column.text()[0].as_py()) == ("date", str(frame.p[0]))
 
 
@@ -141,7 +141,7 @@ def test_pounds_in_a_western_file(tmp_path):
 )
 def test_names_with_a_number_stay_text(form):
     cells = [form.format(i * 7, "ABC"[i % 3]) for i in range(30)]
-    assert load_table({"x": cells}).fields["x"].numbers is None
+    assert load_table({"x": cells}).columns["x"].numbers is None
 
 
 def test_a_parquet_index_is_no_measurement(tmp_path):
@@ -151,7 +151,7 @@ def test_a_parquet_index_is_no_measurement(tmp_path):
     )
     table = load_table(path)
     assert table.index.equals(index)
-    assert [column.kind for column in table.fields.values()] == ["number", "category"]
+    assert [column.kind for column in table.columns.values()] == ["number", "category"]
     assert "loyalty" in load_table(path, text_columns=["loyalty"]).names
 
 

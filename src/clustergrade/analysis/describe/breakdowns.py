@@ -63,7 +63,7 @@ def _levels(table: Table, name: str) -> Levels | None:
     if table.matrix is not None:
         j = table.names.index(name)
         return _number_levels(dense(table.matrix[:, j : j + 1]).ravel().astype(np.float64))
-    field = table.fields[name]
+    field = table.columns[name]
     if field.kind == "number":
         return _number_levels(field.floats())
     if not isinstance(field.cells, pd.Series):

@@ -42,7 +42,7 @@ class Preparation:
         table = load_table(data)
         names = self._names_in(table)
         for name in names:
-            if table.fields and table.fields[name].numbers is None:
+            if table.columns and table.columns[name].numbers is None:
                 raise ValueError(f"Column {name!r} of the new rows does not hold numbers.")
         gaps = count_gaps(table, names)
         if gaps.any() and not self._fills:

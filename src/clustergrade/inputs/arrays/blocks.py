@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from clustergrade.inputs.arrays.matrix import is_sparse, native, on_host
+from clustergrade.utils.typing import Matrix
 
 # A block and a few temporaries of its size stay in the processor's cache.
 _BLOCK_CELLS = 2**17
@@ -14,12 +15,12 @@ _BLOCK_CELLS = 2**17
 _REMOTE_BLOCK_CELLS = 2**23
 
 
-def dense(piece: Any) -> NDArray[Any]:
+def dense(piece: Matrix) -> NDArray[Any]:
     values = np.asarray(piece.toarray() if is_sparse(piece) else on_host(piece))
     return native(values)  # type: ignore[no-any-return]
 
 
-def blocks(matrix: Any) -> Iterator[tuple[slice, NDArray[Any]]]:
+def blocks(matrix: Matrix) -> Iterator[tuple[slice, NDArray[Any]]]:
     cells = _BLOCK_CELLS if isinstance(matrix, np.ndarray) else _REMOTE_BLOCK_CELLS
     step = max(cells // matrix.shape[1], 1)
     for start in range(0, matrix.shape[0], step):
@@ -34,6 +35,6 @@ def some_rows(count: int, most: int, seed: int | np.random.Generator = 0) -> NDA
     return np.sort(np.random.default_rng(seed).choice(count, most, replace=False, shuffle=False))
 
 
-def sample(matrix: Any, most: int) -> NDArray[Any]:
+def sample(matrix: Matrix, most: int) -> NDArray[Any]:
     count = matrix.shape[0]
     return dense(matrix if count <= most else matrix[some_rows(count, most)])

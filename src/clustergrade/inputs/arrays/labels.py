@@ -5,11 +5,11 @@ from collections.abc import Hashable, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
-from clustergrade.inputs.arrays.matrix import is_a, is_missing, on_host
-from clustergrade.inputs.text.patterns import is_missing as is_spelled_gap
-from clustergrade.utils.typing import Floats, Integers
+from clustergrade.inputs.arrays.matrix import is_a, is_null, on_host
+from clustergrade.inputs.text.patterns import is_missing
+from clustergrade.utils.typing import Floats, Integers, Mask
 
 if TYPE_CHECKING:
     from pandas import Index
@@ -26,17 +26,17 @@ _COUNTED_AT_ONCE = 1 << 16
 class Labels(NamedTuple):
     codes: Integers  # a cluster's place in names, or NOISE for noise and missing labels
     names: list[Any]
-    missing: NDArray[np.bool_]
+    missing: Mask
 
 
-def encode_labels(labels: Any, noise: Any = NOISE, allow_missing: bool = False) -> Labels:
+def encode_labels(labels: Any, noise: Hashable = NOISE, allow_missing: bool = False) -> Labels:
     """Number the clusters from 0 in the order of their labels."""
     vector = _as_vector(labels)
     places, distinct = _factorise(vector)
     # Whole numbers are never missing, and asking each of many would take longer than scoring.
     whole = isinstance(vector, np.ndarray) and vector.dtype.kind in "iu"
     # A file gives the noise label as text.
-    noises = set() if noise is None else {noise, str(noise), f"{noise}.0"}
+    noises: set[Hashable] = set() if noise is None else {noise, str(noise), f"{noise}.0"}
     absent = [] if whole else _gaps(distinct, noises)
     missing = np.array(absent)[places] if any(absent) else np.zeros(len(places), bool)
     if any(absent) and not allow_missing:
@@ -61,8 +61,8 @@ def encode_labels(labels: Any, noise: Any = NOISE, allow_missing: bool = False) 
 
 def _gaps(distinct: Sequence[Hashable], noises: set[Hashable]) -> list[bool]:
     """``NA`` is a gap among labels such as 1, 2 or C1, C2, and a name beside ``EU``."""
-    absent = [is_missing(label) for label in distinct]
-    spelled = [isinstance(x, str) and x not in noises and is_spelled_gap(x) for x in distinct]
+    absent = [is_null(label) for label in distinct]
+    spelled = [isinstance(x, str) and x not in noises and is_missing(x) for x in distinct]
     if not any(spelled):
         return absent
     gaps = [a or s for a, s in zip(absent, spelled, strict=True)]
@@ -117,7 +117,7 @@ def check_alignment(data: Any, values: Any, what: str = "labels") -> None:
         )
 
 
-def as_weights(weights: Any) -> Floats:
+def as_weights(weights: ArrayLike) -> Floats:
     """Weights are counts: 3 stands for three copies of a row, and 0 removes it."""
     try:
         counts = np.asarray(on_host(weights), dtype=np.float64)

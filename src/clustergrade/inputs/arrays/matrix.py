@@ -1,6 +1,7 @@
 """Whatever holds a table of numbers, as one of a few plain matrix types."""
 
 import sys
+from collections.abc import Hashable
 from contextlib import suppress
 from typing import Any
 
@@ -31,13 +32,13 @@ def is_frame(value: object) -> bool:
     return hasattr(value, "columns") and not hasattr(value, "dask")
 
 
-def column_names(data: object) -> list[Any] | None:
+def column_names(data: object) -> list[Hashable] | None:
     if not is_frame(data):
         return None
     return list(getattr(data, "column_names", None) or data.columns)  # type: ignore[attr-defined]
 
 
-def on_host(values: Any) -> Any:
+def on_host(values: Matrix) -> Matrix:
     """A tensor or Dask array as a NumPy array; anything else as it is."""
     if is_tensor(values):
         values = values.detach().cpu()
@@ -81,7 +82,7 @@ def as_matrix(data: Any, movable: bool = False) -> Matrix:
 
 
 def refuse_non_finite(
-    block: Matrix, first_row: int, names: list[Any] | None, allow_nan: bool = False
+    block: Matrix, first_row: int, names: list[Hashable] | None, allow_nan: bool = False
 ) -> None:
     """Name the first NaN or infinity in a block of rows, if there is one."""
     cells = block.tocoo() if is_sparse(block) else None
@@ -94,12 +95,12 @@ def refuse_non_finite(
         raise ValueError(f"X has {what} at {_cell(first_row + row, column, names)}.")
 
 
-def _cell(row: int, column: int, names: list[Any] | None) -> str:
+def _cell(row: int, column: int, names: list[Hashable] | None) -> str:
     named = f" ({names[column]!r})" if names and names[column] != column else ""
     return f"row {row}, column {column}{named}"
 
 
-def _canonical_csr(data: Any) -> Matrix:
+def _canonical_csr(data: Matrix) -> Matrix:
     from scipy.sparse import csr_array
 
     matrix = csr_array(data)
@@ -127,7 +128,7 @@ def _from_frame(data: Any, movable: bool) -> Matrix:
     )
 
 
-def _from_columns(columns: list[Matrix], names: list[Any] | None, movable: bool) -> Matrix:
+def _from_columns(columns: list[Matrix], names: list[Hashable] | None, movable: bool) -> Matrix:
     numeric = [_numbers(cells, names, at) for at, cells in enumerate(columns)]
     if movable and np.result_type(*{cells.dtype for cells in numeric}).kind == "f":
         # Beside a float column, float64 would merge neighbouring 64-bit integers.
@@ -155,7 +156,7 @@ def is_past_float64(values: NDArray[Any]) -> bool:
     return max(int(values.max()), -int(values.min())) > 2**53
 
 
-def _from_rows(data: Any, names: list[Any] | None, movable: bool) -> Matrix:
+def _from_rows(data: Any, names: list[Hashable] | None, movable: bool) -> Matrix:
     if np.ma.isMaskedArray(data) if "numpy.ma" in sys.modules else False:
         data = data.astype(float).filled(np.nan) if np.ma.is_masked(data) else data.data
     try:
@@ -172,7 +173,7 @@ def _from_rows(data: Any, names: list[Any] | None, movable: bool) -> Matrix:
     return cells if isinstance(cells, np.memmap) else native(cells)
 
 
-def _numbers(cells: NDArray[Any], names: list[Any] | None, column: int) -> NDArray[Any]:
+def _numbers(cells: NDArray[Any], names: list[Hashable] | None, column: int) -> NDArray[Any]:
     if cells.dtype.kind in "biufc":
         return cells
     if all(isinstance(cell, int | np.integer) for cell in cells) and cells.dtype.kind == "O":
@@ -184,14 +185,14 @@ def _numbers(cells: NDArray[Any], names: list[Any] | None, column: int) -> NDArr
         try:
             if cells.dtype.kind in "mM":
                 raise TypeError
-            numbers[row] = np.nan if is_missing(cell) else float(cell)
+            numbers[row] = np.nan if is_null(cell) else float(cell)
         except (TypeError, ValueError, OverflowError):
             where = _cell(row, column, names)
             raise ValueError(f"X has {str(cell)!r} at {where}, which is not a number.") from None
     return numbers
 
 
-def is_missing(value: object) -> bool:
+def is_null(value: object) -> bool:
     """None, or a value that does not equal itself: NaN, NaT or pandas.NA."""
     same = value == value
     return value is None or not (isinstance(same, bool | np.bool_) and same)

@@ -17,14 +17,14 @@ _SCREENED_ROWS = 64
 def copies_of(labels: Labels, table: Table) -> list[str]:
     """Numeric columns with one value for each cluster, and another for every other."""
     count = len(labels.names)
-    if count < 2 or not table.fields:
+    if count < 2 or not table.columns:
         return []
     rows = np.flatnonzero(labels.codes >= 0)
     partners = find_each(labels.codes, count)[labels.codes[rows[:_SCREENED_ROWS]]]
     screened = rows[:_SCREENED_ROWS]
     return [
         name
-        for name, column in table.fields.items()
+        for name, column in table.columns.items()
         if (values := column.numbers) is not None
         and (column.gaps is not None or np.array_equal(values[screened], values[partners]))
         and _is_copy(column, labels, rows)

@@ -7,7 +7,7 @@ import numpy as np
 
 from clustergrade.inputs.arrays.blocks import blocks, dense
 from clustergrade.inputs.arrays.matrix import is_sparse, on_host
-from clustergrade.inputs.features.role_rules import words_of
+from clustergrade.inputs.text.names import words_of
 from clustergrade.inputs.text.patterns import quoted
 from clustergrade.utils.typing import Doubles, Mask, Matrix
 

@@ -1,14 +1,13 @@
 """Points out columns that repeat or add up others, and so count twice in every distance."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from clustergrade.inputs.arrays.blocks import sample
 from clustergrade.inputs.text.names import listed
 from clustergrade.inputs.text.patterns import quoted
+from clustergrade.utils.typing import Doubles, Matrix
 
 # An exact relation shows in a few rows. Beyond this width there are no names worth reading.
 _ROWS, _MOST_COLUMNS = 1000, 200
@@ -18,7 +17,7 @@ _COPY_CORRELATION, _SUM_ERROR = 0.99995, 2e-3
 _LEAST_ROWS = 10
 
 
-def redundancy_notes(matrix: Any, names: Sequence[str]) -> list[str]:
+def redundancy_notes(matrix: Matrix, names: Sequence[str]) -> list[str]:
     if not 1 < len(names) <= _MOST_COLUMNS:
         return []
     values = sample(matrix, _ROWS).astype(np.float64)
@@ -45,15 +44,13 @@ def redundancy_notes(matrix: Any, names: Sequence[str]) -> list[str]:
     return notes + _sum_notes(values[:, rest], sizes[rest], [names[j] for j in rest])
 
 
-def _in_step(values: NDArray[np.float64], i: int, j: int) -> bool:
+def _in_step(values: Doubles, i: int, j: int) -> bool:
     steps = np.diff(values[np.argsort(values[:, i], kind="stable"), j])
     return bool((steps >= 0).all() or (steps <= 0).all() or np.mean(steps * steps.sum() < 0) < 0.1)
 
 
 @np.errstate(all="ignore")  # a weight that overflows is not 1
-def _sum_notes(
-    values: NDArray[np.float64], sizes: NDArray[np.float64], names: list[str]
-) -> list[str]:
+def _sum_notes(values: Doubles, sizes: Doubles, names: list[str]) -> list[str]:
     """Regress each column on the rest; a sum has weights that round to 0 and 1."""
     if len(names) < 3 or len(values) <= len(names) + 2:
         return []

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from clustergrade.inputs.arrays.blocks import some_rows
 from clustergrade.inputs.arrays.rounding import is_rounding
-from clustergrade.inputs.tables.table import Table
+from clustergrade.inputs.text.names import THINGS, is_label_name, words_of
 
 # The days of the week are still a code. Counts with more values than that behave as amounts.
 CODE_LEVELS = 7
@@ -39,18 +39,8 @@ _CROWD_COLUMNS = 30
 # A sample this large shows at once that most columns are measurements.
 SCREENED_ROWS = 1000
 
-_THINGS = (
-    "customer|cust|client|user|account|acct|member|patient|person|passenger|student|employee|"
-    "subject|respondent|sample|case|record|row|order|invoice|ticket|transaction|session|product|"
-    "item|store|card|policy|serial|phone|code|kunden"
-)
-_IDENTIFIER_NAME = re.compile(
-    r"(^| )(id|uuid|guid|identifier|sku|isbn|ean|ssn|zip|zipcode|postcode|(zip|post|postal) code)$"
-    rf"|^id |(^| )({_THINGS}) ?(id|key|code|no|nr|num|number|nummer|#)$"
-    r"|^(#|tele ?phone|phone|customer|client|user|patient|subject|respondent)$"
-)
 # These are also names of measurements (a price index, nitric oxide), so the values must agree.
-_MAYBE_IDENTIFIER_NAME = re.compile(rf"^(index|idx|key|no|nr|s no|sl no|number|{_THINGS})$")
+_MAYBE_IDENTIFIER_NAME = re.compile(rf"^(index|idx|key|no|nr|s no|sl no|number|{THINGS})$")
 _DATE_NAME = re.compile(
     r"(^| )(date|dt|datum|timestamp|datetime|epoch|joined|created|updated|signup|since|dob|born|"
     r"birthday)( |$)"
@@ -58,10 +48,6 @@ _DATE_NAME = re.compile(
 _CODE_NAME = re.compile(
     r"(^| )(code|type|category|class|status|region|zone|channel|group|target)$"
     r"|^(month|weekday|quarter|day of week|dayofweek)$"
-)
-_LABEL_NAME = re.compile(
-    r"(^| )(clusters?|segment|labels?)( id| labels?| k? ?\d+)?$"
-    r"|(^| )(k ?means|h?dbscan|gmm|leiden|louvain|agglomerative)(\d| |$)"
 )
 _OUR_SCORE = re.compile(r"^(found )?silhouette( estimated)?$")
 
@@ -77,26 +63,6 @@ EMPTY, CONSTANT = Role("useless", "empty"), Role("useless", "constant", 1)
 ROUNDED_CONSTANT = Role("useless", "constant")
 IDENTIFIER = Role("useless", "identifier")
 DATE = Role("description", "date")
-
-
-def words_of(name: str) -> str:
-    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])|(?=#)", " ", name)
-    return " ".join(re.findall(r"[^\W_]+|#", spaced.lower()))
-
-
-def is_identifier_name(name: str) -> bool:
-    return bool(_IDENTIFIER_NAME.search(words_of(name)))
-
-
-def is_label_name(name: str) -> bool:
-    return bool(_LABEL_NAME.search(words_of(name)))
-
-
-def is_saved_index(table: Table, name: str) -> bool:
-    if table.header is None:
-        return False
-    unnamed = name == table.names[0] and not table.header[0]
-    return unnamed or name.startswith(("Unnamed: 0", "__index_level_"))
 
 
 @np.errstate(over="ignore", invalid="ignore")  # a no-data value may be the largest float

@@ -6,10 +6,11 @@ import numpy as np
 
 from clustergrade.inputs.arrays.blocks import blocks, dense, sample
 from clustergrade.inputs.arrays.rounding import is_rounding
-from clustergrade.inputs.features import role_rules as roles
+from clustergrade.inputs.features import role_rules
 from clustergrade.inputs.features.role_rules import Role
 from clustergrade.inputs.tables.column import Column
 from clustergrade.inputs.tables.table import Table
+from clustergrade.inputs.text.names import is_identifier_name
 from clustergrade.inputs.text.patterns import is_missing
 
 # Filling or setting aside more than half of the rows would say more than the column does.
@@ -18,25 +19,29 @@ _MOST_GAPS = 0.5
 _MOST_ARRAY_CODES = 8
 
 
-def field_roles(table: Table, names: Sequence[str]) -> dict[str, Role]:
+def column_roles(table: Table, names: Sequence[str]) -> dict[str, Role]:
     rows = table.rows - table.totals
-    found = {name: _field_role(table, name, table.fields[name], rows) for name in names}
+    found = {name: _column_role(table, name, table.columns[name], rows) for name in names}
     for vectors in table.vectors.values():
         for name in filter(found.__contains__, vectors.names):
-            if found[name] not in (roles.CONSTANT, roles.ROUNDED_CONSTANT, roles.EMPTY):
-                found[name] = roles.MEASUREMENT
-    return roles.with_relatives(found, named=table.header is not None)
+            if found[name] not in (
+                role_rules.CONSTANT,
+                role_rules.ROUNDED_CONSTANT,
+                role_rules.EMPTY,
+            ):
+                found[name] = role_rules.MEASUREMENT
+    return role_rules.with_relatives(found, named=table.header is not None)
 
 
 def is_name_of_rows(table: Table, name: str) -> bool:
-    return roles.is_saved_index(table, name) or roles.is_identifier_name(table.given_name(name))
+    return table.is_saved_index(name) or is_identifier_name(table.given_name(name))
 
 
-def _field_role(table: Table, name: str, column: Column, rows: int) -> Role:
-    if roles.is_saved_index(table, name):
+def _column_role(table: Table, name: str, column: Column, rows: int) -> Role:
+    if table.is_saved_index(name):
         return Role("useless", "saved index")
-    if roles.is_identifier_name(table.given_name(name)):
-        return roles.IDENTIFIER
+    if is_identifier_name(table.given_name(name)):
+        return role_rules.IDENTIFIER
     if column.numbers is None:
         return _text_role(column, rows)
     if column.kind == "zero-padded":
@@ -45,19 +50,19 @@ def _field_role(table: Table, name: str, column: Column, rows: int) -> Role:
     values = values if column.gaps is None else values[~column.gaps[:rows]]
     if 0 < len(values) < (1 - _MOST_GAPS) * rows and not table.fault(name):
         return Role("last resort", "mostly empty")
-    role = roles.numeric_role(table.given_name(name), values)
-    if column.kind == "flag" and role is roles.MEASUREMENT:
+    role = role_rules.numeric_role(table.given_name(name), values)
+    if column.kind == "flag" and role is role_rules.MEASUREMENT:
         return Role("code", "flag", 2)
     # A slip may be all that makes a column look like a code, so it is reported, not skipped.
-    return roles.MEASUREMENT if table.fault(name) and role.kind != "last resort" else role
+    return role_rules.MEASUREMENT if table.fault(name) and role.kind != "last resort" else role
 
 
 def _text_role(column: Column, rows: int) -> Role:
     if column.kind == "date":
-        return roles.DATE
+        return role_rules.DATE
     levels = column.text()[:rows].unique()
-    if len(levels) <= roles.CODE_LEVELS and all(map(is_missing, levels.to_pylist())):
-        return roles.EMPTY
+    if len(levels) <= role_rules.CODE_LEVELS and all(map(is_missing, levels.to_pylist())):
+        return role_rules.EMPTY
     if len(levels) == rows:
         return Role("useless", "text identifier")
     return Role("description", column.kind)
@@ -66,17 +71,17 @@ def _text_role(column: Column, rows: int) -> Role:
 def array_roles(table: Table, names: Sequence[str]) -> dict[str, Role]:
     """For ``find``, which standardises: there a row counter or a flag would split the data."""
     matrix = table.matrix
-    seen = np.sort(sample(matrix, roles.SCREENED_ROWS), axis=0)
+    seen = np.sort(sample(matrix, role_rules.SCREENED_ROWS), axis=0)
     real = seen == seen
     levels = 1 + np.count_nonzero((seen[1:] != seen[:-1]) & real[1:], axis=0)
     whole = np.all(seen == np.round(seen), axis=0) if seen.dtype.kind == "f" else True
-    suspects = np.flatnonzero((levels <= roles.CODE_LEVELS) | (whole & (levels == len(seen))))
-    found = dict.fromkeys(names, roles.MEASUREMENT)
+    suspects = np.flatnonzero((levels <= role_rules.CODE_LEVELS) | (whole & (levels == len(seen))))
+    found = dict.fromkeys(names, role_rules.MEASUREMENT)
     for j in range(len(table.names) if seen.dtype.kind == "f" else 0):
         if table.names[j] in found and is_rounding(seen[real[:, j], j]):
             column = dense(matrix[:, j : j + 1]).ravel()
             if is_rounding(column[column == column]):
-                found[table.names[j]] = roles.ROUNDED_CONSTANT
+                found[table.names[j]] = role_rules.ROUNDED_CONSTANT
     if len(suspects) > _MOST_ARRAY_CODES:
         return found | _constant_roles(table, found)
     if len(suspects):
@@ -84,15 +89,15 @@ def array_roles(table: Table, names: Sequence[str]) -> dict[str, Role]:
         for j, column in zip(suspects.tolist(), values.T, strict=True):
             if table.names[j] in found:
                 column = column[column == column] if column.dtype.kind == "f" else column + 0
-                found[table.names[j]] = roles.numeric_role("", column)
-    return roles.with_relatives(found, named=True)
+                found[table.names[j]] = role_rules.numeric_role("", column)
+    return role_rules.with_relatives(found, named=True)
 
 
 def _constant_roles(table: Table, names: dict[str, Role]) -> dict[str, Role]:
     ends = [(np.fmin.reduce(block), np.fmax.reduce(block)) for _, block in blocks(table.matrix)]
     low, high = np.fmin.reduce([end[0] for end in ends]), np.fmax.reduce([end[1] for end in ends])
     return {
-        table.names[j]: roles.CONSTANT if low[j] == high[j] else roles.EMPTY
+        table.names[j]: role_rules.CONSTANT if low[j] == high[j] else role_rules.EMPTY
         for j in np.flatnonzero(~(low < high))
         if table.names[j] in names
     }

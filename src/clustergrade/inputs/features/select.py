@@ -2,10 +2,8 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from clustergrade.inputs.arrays.labels import Labels
 from clustergrade.inputs.arrays.matrix import is_sparse
@@ -18,7 +16,7 @@ from clustergrade.inputs.features.metric_needs import (
 )
 from clustergrade.inputs.features.redundancy import redundancy_notes
 from clustergrade.inputs.features.role_rules import CONSTANT, MEASUREMENT, Role
-from clustergrade.inputs.features.roles import array_roles, field_roles, is_name_of_rows
+from clustergrade.inputs.features.roles import array_roles, column_roles, is_name_of_rows
 from clustergrade.inputs.features.to_matrix import (
     bad_cell,
     count_gaps,
@@ -29,7 +27,7 @@ from clustergrade.inputs.features.to_matrix import (
 from clustergrade.inputs.tables.table import Table
 from clustergrade.inputs.text.names import find_name, listed
 from clustergrade.inputs.text.patterns import is_word, quoted
-from clustergrade.utils.typing import Matrix
+from clustergrade.utils.typing import Mask, Matrix
 
 Names = str | int | Iterable[str | int] | None
 _FOR_CODES = ("hamming", "jaccard", "dice", "rogerstanimoto", "russellrao", "sokalsneath", "yule")
@@ -47,9 +45,9 @@ class FeatureSelection:
     skipped: dict[str, str]  # name -> reason
     descriptive: list[str]  # skipped, but fit to describe segments
     notes: list[str]
-    kept: NDArray[np.bool_]  # over the table's rows
+    kept: Mask  # over the table's rows
     set_aside: dict[str, int]  # reason -> rows
-    matrix: Any  # kept rows by used columns, as the metric takes them
+    matrix: Matrix  # kept rows by used columns, as the metric takes them
     precomputed: bool
     names: list[str]  # of all the table's columns
     named: bool  # whether the table gave those names
@@ -62,9 +60,9 @@ def choose_columns(
     *,
     use: Names = None,
     skip: Names = None,
-    label_columns: Iterable[Any] = (),
-    metric: Any = "euclidean",
-    unlabelled: NDArray[np.bool_] | None = None,
+    label_columns: Iterable[object] = (),
+    metric: object = "euclidean",
+    unlabelled: Mask | None = None,
     fill: bool = False,
 ) -> FeatureSelection:
     """With ``fill``, a row that lacks some values is kept, with NaN, for ``find`` to fill.
@@ -96,10 +94,10 @@ def choose_columns(
         matrix = matrix[:, np.flatnonzero(kept)]
     notes = [_set_aside_note(table, reason, rows) for reason, rows in set_aside.items()]
     notes += [
-        f"{quoted(n)}: {note}" for n in used if table.fields and (note := table.fields[n].note)
+        f"{quoted(n)}: {note}" for n in used if table.columns and (note := table.columns[n].note)
     ]
     given, origins = matrix, {}
-    if metric in _OF_DIFFERENCES and table.fields and matrix.dtype.kind == "f":
+    if metric in _OF_DIFFERENCES and table.columns and matrix.dtype.kind == "f":
         origins = find_origins(table, used, kept)
         matrix = from_origins(given, table, used, kept, origins)
     if metric == "haversine" and len(used) == 2:
@@ -164,8 +162,8 @@ def _overruled(
     )
     roles |= dict.fromkeys(named, _LABELS)
     for name in wanted:
-        if roles[name] is MEASUREMENT and table.fields and table.fields[name].numbers is None:
-            cells = table.fields[name].text()
+        if roles[name] is MEASUREMENT and table.columns and table.columns[name].numbers is None:
+            cells = table.columns[name].text()
             row = next((i for i, cell in enumerate(cells) if is_word(cell.as_py())), None)
             if row is None:
                 raise ValueError(f"Column {quoted(name)} is a category. Convert it to numbers.")
@@ -173,23 +171,23 @@ def _overruled(
     return roles
 
 
-def _automatic(table: Table, names: list[str], metric: Any, fill: bool) -> dict[str, Role]:
+def _automatic(table: Table, names: list[str], metric: object, fill: bool) -> dict[str, Role]:
     if table.matrix is not None:
         # An array is what its owner means to cluster, unless we are about to rescale it.
         if names and fill and metric == "euclidean" and not is_sparse(table.matrix):
             return array_roles(table, names)
         return dict.fromkeys(names, MEASUREMENT)
-    roles = field_roles(table, names)
+    roles = column_roles(table, names)
     if metric in _FOR_CODES:
         roles |= {name: MEASUREMENT for name, role in roles.items() if role.kind == "code"}
     if metric == "haversine":
-        numeric = [name for name in names if table.fields[name].numbers is not None]
+        numeric = [name for name in names if table.columns[name].numbers is not None]
         if places := coordinates(numeric):
             unused = Role("description", "not a coordinate")
             roles |= {name: unused for name, role in roles.items() if role is MEASUREMENT}
             roles |= dict.fromkeys(places, MEASUREMENT)
     if metric == "precomputed":
-        numeric = [name for name in names if table.fields[name].numbers is not None]
+        numeric = [name for name in names if table.columns[name].numbers is not None]
         if len(numeric) > table.rows:
             numeric = [name for name in numeric if not is_name_of_rows(table, name)]
         roles |= dict.fromkeys(numeric, MEASUREMENT)
@@ -213,8 +211,8 @@ def _used(table: Table, roles: dict[str, Role]) -> list[str]:
 
 
 def _rows(
-    table: Table, used: list[str], unlabelled: NDArray[np.bool_] | None, fill: bool, metric: Any
-) -> tuple[NDArray[np.bool_], dict[str, NDArray[np.bool_]]]:
+    table: Table, used: list[str], unlabelled: Mask | None, fill: bool, metric: object
+) -> tuple[Mask, dict[str, Mask]]:
     gaps = count_gaps(table, used, everywhere=fill)
     lenient = (fill and not is_sparse(table.matrix)) or metric == "nan_euclidean"
     totals = np.zeros(table.rows, dtype=bool)
@@ -234,18 +232,18 @@ def _rows(
     return _left(kept, set_aside), set_aside
 
 
-def _left(kept: NDArray[np.bool_], set_aside: dict[str, NDArray[np.bool_]]) -> NDArray[np.bool_]:
+def _left(kept: Mask, set_aside: dict[str, Mask]) -> Mask:
     if not kept.any():
         counts = ", ".join(f"{rows.sum():,} for {reason}" for reason, rows in set_aside.items())
         raise ValueError(f"No row is left: set aside were {counts}.")
     return kept
 
 
-def _ends_unlabelled(unlabelled: NDArray[np.bool_] | None) -> bool:
+def _ends_unlabelled(unlabelled: Mask | None) -> bool:
     return unlabelled is not None and bool(unlabelled[-1])
 
 
-def _set_aside_note(table: Table, reason: str, rows: NDArray[np.bool_]) -> str:
+def _set_aside_note(table: Table, reason: str, rows: Mask) -> str:
     count, first = int(rows.sum()), table.where(int(np.argmax(rows)))
     if count == 1:
         return f"Set aside 1 row ({reason}): {first}."

@@ -1,7 +1,6 @@
 """The chosen rows and columns as one matrix, copied only where something is left out."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -31,7 +30,7 @@ def count_gaps(table: Table, names: Sequence[str], everywhere: bool = True) -> N
             _count_array_gaps(table, names, gaps)
         return gaps
     for name in names:
-        column = table.fields[name]
+        column = table.columns[name]
         assert column.numbers is not None
         if fault := table.fault(name):
             raise bad_cell(table, name, *fault)
@@ -43,7 +42,7 @@ def count_gaps(table: Table, names: Sequence[str], everywhere: bool = True) -> N
 
 
 def bad_cell(table: Table, name: str, row: int, complaint: str) -> ValueError:
-    cell = quoted(table.fields[name].text()[row].as_py()) if table.fields else "the value"
+    cell = quoted(table.columns[name].text()[row].as_py()) if table.columns else "the value"
     place = f"{table.source}, {table.where(row)}" if table.source else table.where(row).capitalize()
     return ValueError(
         f"{place}, column {quoted(name)}: {cell} {complaint}. Correct it, or skip the column."
@@ -73,7 +72,7 @@ def positions(table: Table, names: Sequence[str]) -> list[int]:
     return [place[name] for name in names]
 
 
-def gather(table: Table, names: Sequence[str], kept: Mask) -> Any:
+def gather(table: Table, names: Sequence[str], kept: Mask) -> Matrix:
     if table.matrix is None:
         return _stack(table, names, kept)
     if kept.all():
@@ -85,10 +84,10 @@ def gather(table: Table, names: Sequence[str], kept: Mask) -> Any:
 def find_origins(table: Table, names: Sequence[str], kept: Mask) -> dict[int, int]:
     """By position, the middle of each column of integers so large that floats would merge them."""
     origins = {}
-    for j, name in enumerate(names if table.fields else ()):
-        field = table.fields[name]
-        if field.numbers is not None and is_past_float64(field.numbers):
-            values = np.sort(field.numbers[kept if field.gaps is None else kept & ~field.gaps])
+    for j, name in enumerate(names if table.columns else ()):
+        column = table.columns[name]
+        if column.numbers is not None and is_past_float64(column.numbers):
+            values = np.sort(column.numbers[kept if column.gaps is None else kept & ~column.gaps])
             middle = values[len(values) // 2 :][:1]
             if is_past_float64(middle) and np.median(np.abs(difference(values, middle))) < _CLOSE:
                 origins[j] = int(middle[0])
@@ -104,13 +103,13 @@ def from_origins(
     given = dense(matrix)
     moved = given.astype(np.float64)
     for j, origin in origins.items():
-        numbers = table.fields[names[j]].numbers if table.fields else None
+        numbers = table.columns[names[j]].numbers if table.columns else None
         exact = difference(given[:, j] if numbers is None else numbers[kept], np.asarray(origin))
         moved[:, j] = np.where(np.isnan(moved[:, j]), np.nan, exact)
     return moved
 
 
-def _cut_columns(table: Table, names: Sequence[str]) -> Any:
+def _cut_columns(table: Table, names: Sequence[str]) -> Matrix:
     if names == table.names:
         return table.matrix
     places = positions(table, names)
@@ -120,17 +119,17 @@ def _cut_columns(table: Table, names: Sequence[str]) -> Any:
     return table.matrix[:, places]
 
 
-def _check_room(matrix: Any, cells: int) -> None:
+def _check_room(matrix: Matrix, cells: int) -> None:
     if isinstance(matrix, np.ndarray):
         what = "Leaving out some rows or columns takes a copy of the array, which"
         check_memory(cells * matrix.itemsize, what, "Save the array without them.")
 
 
-def _stack(table: Table, names: Sequence[str], kept: Mask) -> NDArray[Any]:
+def _stack(table: Table, names: Sequence[str], kept: Mask) -> Matrix:
     rows = slice(None) if kept.all() else kept
-    fields = [table.fields[name] for name in names]
-    columns = [field.numbers[rows] for field in fields if field.numbers is not None]
-    gaps = {j: f.gaps[rows] for j, f in enumerate(fields) if f.gaps is not None}
+    chosen = [table.columns[name] for name in names]
+    columns = [column.numbers[rows] for column in chosen if column.numbers is not None]
+    gaps = {j: f.gaps[rows] for j, f in enumerate(chosen) if f.gaps is not None}
     gaps = {j: gap for j, gap in gaps.items() if gap.any()}
     dtype = np.result_type(*{column.dtype for column in columns}, *[np.float32] * bool(gaps))
     matrix = np.empty((len(columns[0]), len(columns)), dtype)

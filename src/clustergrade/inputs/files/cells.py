@@ -2,10 +2,9 @@
 
 import re
 from collections.abc import Callable, Collection, Iterable, Sequence
-from dataclasses import dataclass
 from functools import partial
 from itertools import islice
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -13,7 +12,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from clustergrade.inputs.files.header import Layout
-from clustergrade.inputs.text.parse_numbers import mask
+from clustergrade.inputs.text.parse_numbers import Arrow, mask
 from clustergrade.inputs.text.patterns import is_missing, is_word
 from clustergrade.utils.phrases import count
 
@@ -24,27 +23,12 @@ _REMARK = re.compile(r"^\s*([#*`©]|\(.*[a-z])|: |(\S+\s+){3}[^\W\d]")
 _MOST_FOOTNOTES = 20
 
 
-@dataclass(frozen=True)
-class Converted:
-    """A column whose reader made numbers of it at once. Its text is fetched if asked for."""
-
-    numbers: NDArray[Any]
-    text: Callable[[], Any]
-
-    def __len__(self) -> int:
-        return len(self.numbers)
-
-    def __reduce__(self) -> tuple[type["Converted"], tuple[object, ...]]:
-        return Converted, (self.numbers, partial(pa.chunked_array, self.text()))
-
-
 class RawTable(NamedTuple):
     header: list[str] | None
-    columns: list[Any]  # Arrow text, or Converted
+    columns: list[Arrow]  # of text
     where: Callable[[int], str]  # a row's place in the file, in words
     notes: list[str]
     separator: str | None = None  # None for a workbook
-    decimal: str | None = None  # if the converted columns prove it
     pointed: Collection[int] = ()  # columns of a workbook's own fractions, written with a point
     coded: Collection[int] = ()  # columns that a workbook formats as codes, like 00000
 
@@ -53,7 +37,7 @@ def is_remark(cell: str) -> bool:
     return not is_missing(cell) and bool(_REMARK.search(cell[:200]))
 
 
-def to_columns(rows: Iterable[Sequence[str]], width: int) -> list[Any]:
+def to_columns(rows: Iterable[Sequence[str]], width: int) -> list[Arrow]:
     """Transpose rows that all have ``width`` cells."""
     rows, batches = iter(rows), []
     while batch := list(islice(rows, max(_BATCH_CELLS // width, 1000))):
@@ -61,9 +45,9 @@ def to_columns(rows: Iterable[Sequence[str]], width: int) -> list[Any]:
     return [pa.chunked_array([batch[j] for batch in batches], pa.string()) for j in range(width)]
 
 
-def make_grid(
+def raw_table(
     layout: Layout,
-    columns: list[Any],
+    columns: list[Arrow],
     where: Callable[[int], str],
     pointed: Collection[int] = (),
     coded: Collection[int] = (),
@@ -99,13 +83,13 @@ def _among(where: Callable[[int], str], places: NDArray[np.intp], row: int) -> s
     return where(int(places[row]))
 
 
-def _blank(cells: Any) -> bool:
+def _blank(cells: Arrow) -> bool:
     if cells[0].as_py().strip():
         return False
     return bool(mask(pc.equal(pc.utf8_trim_whitespace(cells), "")).all())
 
 
-def _rows_like(columns: list[Any], cells: Sequence[str]) -> NDArray[np.intp]:
+def _rows_like(columns: list[Arrow], cells: Sequence[str]) -> NDArray[np.intp]:
     """The rows that hold just these cells. Each column is read only at the rows still in play."""
     rows = np.flatnonzero(mask(pc.equal(pc.utf8_trim_whitespace(columns[0]), cells[0])))
     for column, cell in zip(columns[1:], cells[1:], strict=True):
@@ -115,7 +99,7 @@ def _rows_like(columns: list[Any], cells: Sequence[str]) -> NDArray[np.intp]:
     return rows
 
 
-def _footnotes(columns: list[Any], keep: NDArray[np.bool_]) -> list[int]:
+def _footnotes(columns: list[Arrow], keep: NDArray[np.bool_]) -> list[int]:
     """Last rows with text in the first cell alone, that read like a remark or follow a blank."""
     found = []
     for row in map(int, np.flatnonzero(keep)[:0:-1][:_MOST_FOOTNOTES]):

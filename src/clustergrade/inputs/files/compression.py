@@ -7,12 +7,11 @@ import lzma
 import zipfile
 import zlib
 from collections.abc import Callable
-from typing import Any
 
 from clustergrade.inputs.arrays.limits import check_unpacked_size
 
 ZIP = b"PK\x03\x04"
-_OPENERS: dict[bytes, Callable[[io.BytesIO], Any]] = {
+_OPENERS: dict[bytes, Callable[[io.BytesIO], io.BufferedIOBase]] = {
     b"\x1f\x8b": gzip.open,
     b"\xfd7zXZ\x00": lzma.open,
     **{b"BZh%d1AY&SY" % level: bz2.open for level in range(1, 10)},
@@ -37,7 +36,7 @@ def unpack(data: bytes) -> bytes:
     return data
 
 
-def _inflate(data: bytes, opener: Callable[[io.BytesIO], Any]) -> bytes:
+def _inflate(data: bytes, opener: Callable[[io.BytesIO], io.BufferedIOBase]) -> bytes:
     packed, unpacked = io.BytesIO(data), io.BytesIO()
     with opener(packed) as stream:
         while unpacked.write(stream.read(_STEP)):

@@ -5,12 +5,11 @@ from collections import deque
 from collections.abc import Callable, Collection, Iterator
 from functools import partial
 from itertools import islice
-from typing import Any
 
 import pyarrow as pa
 import pyarrow.csv
 
-from clustergrade.inputs.files.cells import RawTable, is_remark, make_grid, to_columns
+from clustergrade.inputs.files.cells import RawTable, is_remark, raw_table, to_columns
 from clustergrade.inputs.files.header import Layout, find_layout
 from clustergrade.inputs.files.sniff import (
     Record,
@@ -21,6 +20,7 @@ from clustergrade.inputs.files.sniff import (
     lines_of,
     records,
 )
+from clustergrade.inputs.text.parse_numbers import Arrow
 
 _TAIL_BYTES = 100_000
 # Each block costs a little for each column, so a wide file needs long blocks.
@@ -49,8 +49,8 @@ def read_delimited(
         columns = to_columns(_evened(body(), layout, data.endswith((b"\n", b"\r"))), layout.width)
     elif b'"' in data and _may_hide_rows(data, first_line - 1 + len(columns[0])):
         deque(body(), maxlen=0)
-    grid = make_grid(layout, columns, partial(_where, body))
-    return grid._replace(separator=separator)
+    table = raw_table(layout, columns, partial(_where, body))
+    return table._replace(separator=separator)
 
 
 def _body(data: bytes, separator: str, first_line: int) -> Iterator[Record]:
@@ -61,7 +61,7 @@ def _where(body: Callable[[], Iterator[Record]], row: int) -> str:
     return f"line {next(islice(body(), row, None)).line}"
 
 
-def _read_regular(data: bytes, separator: str, first_line: int, width: int) -> list[Any] | None:
+def _read_regular(data: bytes, separator: str, first_line: int, width: int) -> list[Arrow] | None:
     """The columns, or None unless every row has ``width`` cells as Arrow counts them."""
     if separator == " " or (b'"' in data and f'{separator} "'.encode() in data):
         return None

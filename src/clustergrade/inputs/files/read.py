@@ -5,17 +5,18 @@ import sys
 import tokenize
 from collections.abc import Collection
 from pathlib import Path
-from typing import Any
+from typing import BinaryIO, cast
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+from numpy.typing import NDArray
 
 from clustergrade.inputs.arrays.limits import check_columns, check_unpacked_size
-from clustergrade.inputs.files.clean import read_clean
+from clustergrade.inputs.files.cells import RawTable
 from clustergrade.inputs.files.compression import ZIP, unpack
+from clustergrade.inputs.files.dataframes import from_arrow
 from clustergrade.inputs.files.delimited import read_delimited
-from clustergrade.inputs.tables.dataframes import from_arrow
 
 STANDARD_INPUT = "-"
 _NPY, _PARQUET, _OLD_EXCEL = b"\x93NUMPY", b"PAR1", b"\xd0\xcf\x11\xe0"
@@ -30,14 +31,9 @@ def read_file(
     encoding: str | None,
     header: bool | None,
     expected: Collection[str],
-) -> Any:
-    """A Grid for text and workbooks, a data frame for Parquet, an array for .npy."""
+) -> RawTable | pd.DataFrame | NDArray[np.generic]:
+    """Cells for text and workbooks, a data frame for Parquet, an array for .npy."""
     try:
-        path = Path(source).expanduser()
-        if source != STANDARD_INPUT and path.is_file() and sheet is None and encoding is None:
-            grid = read_clean(path.absolute(), header, expected)
-            if grid is not None:
-                return grid
         content = _content(source)
     except OSError as error:
         raise ValueError(f"The file cannot be read: {error.strerror or error}.") from error
@@ -71,16 +67,17 @@ def _content(source: str) -> bytes | Path:
     return path.read_bytes()
 
 
-def _drain(stream: Any) -> bytes:
+def _drain(stream: BinaryIO) -> bytes:
     content = io.BytesIO()
     while content.write(stream.read(_STEP)):
         check_unpacked_size(content.tell())
     return content.getvalue()
 
 
-def _read_npy(source: Path | io.BytesIO) -> Any:
+def _read_npy(source: Path | io.BytesIO) -> NDArray[np.generic]:
     try:
-        return np.load(source, mmap_mode="r" if isinstance(source, Path) else None)
+        array = np.load(source, mmap_mode="r" if isinstance(source, Path) else None)
+        return cast(NDArray[np.generic], array)
     except (ValueError, EOFError, SyntaxError, tokenize.TokenError) as error:
         objects = "object" in str(error).lower()
         cause = "holds Python objects, not numbers" if objects else "is truncated or damaged"

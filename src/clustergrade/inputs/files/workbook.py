@@ -5,13 +5,13 @@ import io
 from collections import Counter
 from collections.abc import Collection
 from functools import partial
-from typing import Any, cast
+from typing import cast
 from xml.etree.ElementTree import ParseError
 
 import pandas as pd
 import python_calamine as calamine
 
-from clustergrade.inputs.files.cells import RawTable, make_grid, to_columns
+from clustergrade.inputs.files.cells import RawTable, raw_table, to_columns
 from clustergrade.inputs.files.compression import DAMAGE
 from clustergrade.inputs.files.header import HEAD_ROWS, find_layout
 from clustergrade.inputs.files.ods import restore_cells
@@ -56,12 +56,12 @@ def read_workbook(
         for j in range(layout.width)
         if any(isinstance(cell := r[j], float) and cell % 1 for r in rows[layout.start :])
     }
-    return make_grid(layout, columns, partial(_where, first, chosen.name), pointed, coded)
+    return raw_table(layout, columns, partial(_where, first, chosen.name), pointed, coded)
 
 
-def _fill_merged(rows: list[list[Any]], sheet: Any, start: int) -> None:
+def _fill_merged(rows: list[list[object]], sheet: calamine.CalamineSheet, start: int) -> None:
     """A cell that is merged downwards, such as a group's label, holds for each row it spans."""
-    top, left = sheet.start
+    top, left = sheet.start or (0, 0)
     for (first, column), (last, right) in sheet.merged_cell_ranges or ():
         if (
             column == right

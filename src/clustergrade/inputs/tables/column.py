@@ -11,12 +11,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from clustergrade.inputs.files.cells import Converted
 from clustergrade.inputs.text import parse_numbers as parse
 from clustergrade.inputs.text.marks import without_mark
+from clustergrade.inputs.text.parse_numbers import Arrow
 from clustergrade.inputs.text.patterns import is_missing, is_number
+from clustergrade.utils.typing import Doubles, Mask
 
-Kind = Literal["number", "zero-padded", "text", "date", "duration", "flag", "category"]
+ColumnKind = Literal["number", "zero-padded", "text", "date", "duration", "flag", "category"]
 # Cells, spread over a column, from which its kind and its decimal mark are first judged.
 _SAMPLE = 200
 # Slips are few. A column with this many different words, in this share of its cells, holds
@@ -37,26 +38,26 @@ _DATE = (
 
 @dataclass(frozen=True)
 class Column:
-    cells: Any  # Arrow text, Converted, or the Series of a data frame
-    kind: Kind
+    cells: Arrow | pd.Series  # text, or the Series of a data frame
+    kind: ColumnKind
     numbers: NDArray[Any] | None = None  # whole numbers stay whole; anything may stand at a gap
-    whole_gaps: NDArray[np.bool_] | None = None  # floats mark their gaps with NaN
+    whole_gaps: Mask | None = None  # floats mark their gaps with NaN
     fault: tuple[int, str] | None = None  # a row, and why it bars the column from being used
     note: str | None = None
 
     @cached_property
-    def gaps(self) -> NDArray[np.bool_] | None:
+    def gaps(self) -> Mask | None:
         if self.numbers is None or self.numbers.dtype.kind != "f":
             return self.whole_gaps
         gaps = np.isnan(self.numbers)
         return gaps if gaps.any() else None
 
-    def text(self) -> Any:
+    def text(self) -> Arrow:
         """The cells as Arrow text, with gaps of a typed column as empty text."""
-        cells = self.cells.text() if isinstance(self.cells, Converted) else self.cells
+        cells = self.cells
         return (as_text(cells) if isinstance(cells, pd.Series) else cells).fill_null("")
 
-    def floats(self) -> NDArray[np.float64]:
+    def floats(self) -> Doubles:
         assert self.numbers is not None
         values = self.numbers.astype(np.float64, copy=self.gaps is not None)
         if self.gaps is not None:
@@ -73,48 +74,43 @@ class Notation:
     semicolons: bool = False  # such files come from places with either mark
 
 
-def shown_by(columns: list[Any]) -> str | None:
+def shown_by(columns: list[Arrow]) -> str | None:
     """The decimal mark that a sample of the mostly numeric columns proves."""
-    columns = [column for column in columns if not isinstance(column, Converted)]
     cells = [cell for column in columns for cell in _numeric_sample(column, _SAMPLE // 4)]
     if not cells:
         return None
     return parse.shown_decimal([parse.split_cells(pa.array(cells, pa.string()))])
 
 
-def sampled(cells: Any, size: int = _SAMPLE) -> list[str]:
+def sampled(cells: Arrow, size: int = _SAMPLE) -> list[str]:
     rows = np.unique(np.linspace(0, len(cells) - 1, size, dtype=np.int64))
     picked = [cells[int(row)].as_py() for row in rows] if len(cells) > size else cells.to_pylist()
     return [cell for cell in picked if cell is not None and not is_missing(cell)]
 
 
-def _numeric_sample(cells: Any, size: int) -> list[str]:
+def _numeric_sample(cells: Arrow, size: int) -> list[str]:
     sample = sampled(cells, size)
     numbers = [cell for cell in sample if is_number(cell)]
     return numbers if 2 * len(numbers) > len(sample) else []
 
 
-def text_field(cells: Any, notation: Notation) -> Column:
+def text_column(cells: Arrow, notation: Notation) -> Column:
     decimal = notation.given or notation.shown
-    if isinstance(cells, Converted):
-        if decimal != ",":
-            return Column(cells, "number", cells.numbers)
-        cells = cells.text()
     numbers = parse.plain_numbers(cells, decimal or ".")
     if numbers is not None and (decimal or not notation.semicolons or numbers.type == pa.int64()):
-        return _number_field(cells, numbers)
+        return _number_column(cells, numbers)
     sample = sampled(cells)
     if 4 * sum(map(is_number, sample)) < len(sample):  # far from "mostly numbers"
         dates = parse.mask(pc.match_substring_regex(pa.array(sample, pa.string()), _DATE))
         if dates.mean() > 0.5:
             return Column(cells, "date")
         bare = without_mark(cells, sample)
-        column = None if bare is None else _spelled_field(bare, notation)
+        column = None if bare is None else _spelled_column(bare, notation)
         return replace(column, cells=cells) if column else Column(cells, "text")
-    return _spelled_field(cells, notation)
+    return _spelled_column(cells, notation)
 
 
-def _spelled_field(cells: Any, notation: Notation) -> Column:
+def _spelled_column(cells: Arrow, notation: Notation) -> Column:
     spelled = parse.split_cells(cells)
     decimal = notation.given or parse.shown_decimal([spelled]) or notation.shown
     fault = note = None
@@ -131,10 +127,10 @@ def _spelled_field(cells: Any, notation: Notation) -> Column:
         fault = int(np.argmax(parsed.words)), "is not a number, but most of the column is"
     elif parsed.odd_unit is not None:
         fault = parsed.odd_unit, "is not in the unit of the rest of the column"
-    return _number_field(cells, parsed.numbers, fault, note)
+    return _number_column(cells, parsed.numbers, fault, note)
 
 
-def _is_scale(cells: Any, spelled: parse.Spelled, parsed: parse.Parsed) -> bool:
+def _is_scale(cells: Arrow, spelled: parse.Spelled, parsed: parse.Parsed) -> bool:
     """Steps such as 0, 1, 2, "3+" or "1 year", "2 years" are categories, and no slips."""
     worded = parse.mask(pc.match_substring_regex(spelled.unit, "^[a-z]{4}")).mean() > 0.5
     counts = np.asarray(pc.value_counts(cells.filter(parsed.words)).field("counts"))
@@ -143,7 +139,7 @@ def _is_scale(cells: Any, spelled: parse.Spelled, parsed: parse.Parsed) -> bool:
 
 
 def _unproven_decimal(
-    cells: Any, spelled: parse.Spelled, notation: Notation
+    cells: Arrow, spelled: parse.Spelled, notation: Notation
 ) -> tuple[str, tuple[int, str] | None, str | None]:
     """Settle a column like 1,234 / 5,678, of which no cell in the table proves the reading."""
     marked = parse.mask(pc.match_substring_regex(spelled.digits, "^[0-9]+[.,][0-9]{3}$"))
@@ -163,8 +159,8 @@ def _unproven_decimal(
     return decimal, None, note
 
 
-def _number_field(
-    cells: Any, numbers: Any, fault: tuple[int, str] | None = None, note: str | None = None
+def _number_column(
+    cells: Arrow, numbers: Arrow, fault: tuple[int, str] | None = None, note: str | None = None
 ) -> Column:
     if not pa.types.is_integer(numbers.type):
         return Column(cells, "number", np.asarray(numbers), None, fault, note)
@@ -174,7 +170,7 @@ def _number_field(
     return Column(cells, "zero-padded" if padded else "number", values, gaps, fault, note)
 
 
-def _zero_padded(cells: Any, values: NDArray[Any]) -> bool:
+def _zero_padded(cells: Arrow, values: NDArray[Any]) -> bool:
     """Padding shows on the smallest positive number, if anywhere."""
     positive = np.flatnonzero(values > 0)
     if not len(positive):
@@ -183,7 +179,7 @@ def _zero_padded(cells: Any, values: NDArray[Any]) -> bool:
     return bool(smallest.strip().startswith("0"))
 
 
-def series_field(series: "pd.Series[Any]", notation: Notation) -> Column:
+def series_column(series: pd.Series, notation: Notation) -> Column:
     """A column of a data frame, whose type is believed unless it is text."""
     if isinstance(series.dtype, np.dtype) and not series.dtype.isnative:
         series = series.astype(series.dtype.newbyteorder("="))
@@ -205,8 +201,8 @@ def series_field(series: "pd.Series[Any]", notation: Notation) -> Column:
         return Column(series, "flag", values, gaps if gaps.any() else None)
     if kind in "iuf":
         dense = series.to_numpy() if isinstance(series.dtype, pd.SparseDtype) else series
-        return _number_field(series, pa.array(dense, from_pandas=True))
-    return text_field(as_text(series), notation)
+        return _number_column(series, pa.array(dense, from_pandas=True))
+    return text_column(as_text(series), notation)
 
 
 def _holds_lists(series: "pd.Series[str]") -> bool:
@@ -217,7 +213,7 @@ def _holds_lists(series: "pd.Series[str]") -> bool:
     return isinstance(first, list | tuple) or hasattr(first, "__array__")
 
 
-def as_text(series: "pd.Series[Any]") -> Any:
+def as_text(series: pd.Series) -> Arrow:
     with suppress(pa.ArrowException, TypeError, OverflowError):  # mixed or unusual objects
         cells = pa.array(series, from_pandas=True)
         kind = cells.type.value_type if pa.types.is_dictionary(cells.type) else cells.type

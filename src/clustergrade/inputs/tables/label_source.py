@@ -15,17 +15,19 @@ from numpy.typing import NDArray
 
 from clustergrade.inputs.arrays.blocks import dense
 from clustergrade.inputs.arrays.labels import check_alignment, encode_labels
-from clustergrade.inputs.features.role_rules import (
-    is_identifier_name,
-    is_label_name,
-    is_saved_index,
-)
 from clustergrade.inputs.tables.pairing import pair
 from clustergrade.inputs.tables.table import Table, load_table
-from clustergrade.inputs.text.names import find_name, folded, listed
+from clustergrade.inputs.text.names import (
+    find_name,
+    folded,
+    is_identifier_name,
+    is_label_name,
+    listed,
+)
+from clustergrade.inputs.text.parse_numbers import Arrow
 from clustergrade.inputs.text.patterns import is_word, quoted
 
-Column: TypeAlias = "pd.Series[str] | NDArray[np.generic]"
+LabelVector: TypeAlias = "pd.Series[str] | NDArray[np.generic]"
 # Labels that people typed, and so may have mistyped, are few.
 _COMPARED_LABELS = 1000
 # pandas writes the noise label as -1.0 in a column that has gaps.
@@ -62,7 +64,7 @@ def _exists(path: str) -> bool:
     return path == "-" or (bool(path) and os.path.exists(Path(path).expanduser()))  # noqa: PTH110
 
 
-def _column(table: Table, name: str) -> Any:
+def _column(table: Table, name: str) -> LabelVector:
     if table.matrix is not None:
         j = table.names.index(name)
         values = dense(table.matrix[:, j : j + 1]).ravel()
@@ -70,14 +72,15 @@ def _column(table: Table, name: str) -> Any:
             values, np.round(values.clip(-1e15, 1e15))
         )
         return values.astype(np.int64) if whole else values
-    column = table.fields[name]
+    column = table.columns[name]
     if isinstance(column.cells, pd.Series):
         return column.cells
     coded = pc.dictionary_encode(column.text().cast(pa.large_string()))
     coded = coded.combine_chunks() if isinstance(coded, pa.ChunkedArray) else coded
     spellings = ["-1" if _NOISE.fullmatch(label) else label for label in _tidy(coded.dictionary)]
     _note_near_twins(table, spellings)
-    return np.array([None if s in _GAPS else s for s in spellings], dtype=object)[coded.indices]
+    labels = np.array([None if s in _GAPS else s for s in spellings], dtype=object)
+    return labels.take(np.asarray(coded.indices))
 
 
 def _note_near_twins(table: Table, labels: list[str]) -> None:
@@ -89,14 +92,14 @@ def _note_near_twins(table: Table, labels: list[str]) -> None:
             return
 
 
-def _tidy(cells: Any) -> list[str]:
+def _tidy(cells: Arrow) -> list[str]:
     """Padding and the two ways to store an accent make no difference to a label."""
     return [unicodedata.normalize("NFC", cell.strip()) for cell in cells.to_pylist()]
 
 
-def _from_file(table: Table, path: str, wanted: str | None) -> Any:
+def _from_file(table: Table, path: str, wanted: str | None) -> LabelVector:
     other = load_table(path, text_columns=[wanted] if wanted else [])
-    if len(other.names) == 1 and other.fields and path != "-":
+    if len(other.names) == 1 and other.columns and path != "-":
         other = _settle_header(other, path, table.rows)
     table.paths.extend(other.paths)
     name = other.column_name(wanted) if wanted else _label_column(table, other, path)
@@ -112,7 +115,7 @@ def _from_file(table: Table, path: str, wanted: str | None) -> Any:
     return labels
 
 
-def _from_pandas(table: Table, given: "pd.Series[str] | pd.DataFrame") -> Column:
+def _from_pandas(table: Table, given: "pd.Series[str] | pd.DataFrame") -> LabelVector:
     if isinstance(given, pd.Series):
         other, name, labels = Table(len(given), [], index=given.index), "", given
     else:
@@ -129,7 +132,9 @@ def _from_pandas(table: Table, given: "pd.Series[str] | pd.DataFrame") -> Column
     return labels if paired is None else paired
 
 
-def _paired(table: Table, other: Table, name: str, labels: Column, title: str) -> "Column | None":
+def _paired(
+    table: Table, other: Table, name: str, labels: LabelVector, title: str
+) -> "LabelVector | None":
     found = pair(table, other, name, lambda: encode_labels(labels, None, allow_missing=True).codes)
     if found is None:
         return None
@@ -142,7 +147,7 @@ def _paired(table: Table, other: Table, name: str, labels: Column, title: str) -
 
 def _settle_header(other: Table, path: str, rows: int) -> Table:
     """In one column of labels, the first line alone cannot tell whether it is a header."""
-    cells = other.fields[other.names[0]].text()
+    cells = other.columns[other.names[0]].text()
     if other.header is None and other.rows == rows + 1 and cells[0].as_py() == "0":
         return load_table(path, header=True)  # pandas' name for a Series without one
     if other.header is not None and other.rows == rows - 1:
@@ -153,7 +158,7 @@ def _settle_header(other: Table, path: str, rows: int) -> Table:
 
 
 def _is_key(table: Table, name: str) -> bool:
-    return is_identifier_name(name) or is_saved_index(table, name)
+    return is_identifier_name(name) or table.is_saved_index(name)
 
 
 def _label_column(table: Table, other: Table, path: str | None) -> str:
@@ -166,8 +171,10 @@ def _label_column(table: Table, other: Table, path: str | None) -> str:
     for choices in ([name for name in called if name not in table.names], called, free, new):
         if len(choices) == 1:
             return choices[0]
-    if len(other.fields) == 2:  # a key of any name, and the labels
-        repeating = [n for n, f in other.fields.items() if 2 * len(f.text().unique()) <= other.rows]
+    if len(other.columns) == 2:  # a key of any name, and the labels
+        repeating = [
+            n for n, f in other.columns.items() if 2 * len(f.text().unique()) <= other.rows
+        ]
         if len(repeating) == 1:
             return repeating[0]
     if path is None:
@@ -177,6 +184,6 @@ def _label_column(table: Table, other: Table, path: str | None) -> str:
     )
 
 
-def _with_gap(labels: Column) -> NDArray[np.object_]:
+def _with_gap(labels: LabelVector) -> NDArray[np.object_]:
     """The labels and, last, one that is missing."""
     return np.append(labels.astype(object), np.array([None]))

@@ -11,10 +11,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from clustergrade.inputs.arrays.labels import are_out_of_step, is_counter
-from clustergrade.inputs.features.role_rules import is_identifier_name, is_saved_index
-from clustergrade.inputs.tables.column import Column, Notation, series_field
+from clustergrade.inputs.tables.column import Column, Notation, series_column
 from clustergrade.inputs.tables.table import Table
-from clustergrade.inputs.text.names import folded, listed
+from clustergrade.inputs.text.names import folded, is_identifier_name, listed
 from clustergrade.inputs.text.patterns import quoted
 from clustergrade.utils.typing import Integers
 
@@ -26,11 +25,11 @@ _ROWS_DIFFER = "their indexes differ, and a row number is no key"
 
 
 @dataclass
-class _Column:
-    """A column or a level of the index."""
+class _Key:
+    """A column or a level of the index, which may or may not prove to pair the rows."""
 
     name: str  # empty if it has none
-    field: Column
+    column: Column
     identifies: bool  # by its name, or by being the index
 
     @cached_property
@@ -39,11 +38,11 @@ class _Column:
 
     @cached_property
     def numeric(self) -> bool:
-        return self.field.numbers is not None and not self.field.fault
+        return self.column.numbers is not None and not self.column.fault
 
     @cached_property
     def whole(self) -> Integers | None:
-        numbers = self.field.numbers
+        numbers = self.column.numbers
         if numbers is None or not self.numeric or numbers.dtype.kind != "f":
             return numbers if self.numeric else None
         numbers = np.nan_to_num(numbers)
@@ -53,10 +52,10 @@ class _Column:
     @cached_property
     def values(self) -> "pd.Index[str]":
         """As text, which compares across types. An empty cell is missing."""
-        if self.whole is not None and self.field.kind != "zero-padded":
-            text = pa.array(self.whole, mask=self.field.gaps).cast(pa.large_string())
+        if self.whole is not None and self.column.kind != "zero-padded":
+            text = pa.array(self.whole, mask=self.column.gaps).cast(pa.large_string())
         else:
-            text = pc.utf8_trim_whitespace(self.field.text().cast(pa.large_string()))
+            text = pc.utf8_trim_whitespace(self.column.text().cast(pa.large_string()))
         values = pd.Index(pd.arrays.ArrowExtensionArray(text))
         return values.where(values.fillna("") != "")
 
@@ -82,8 +81,8 @@ class _Column:
 class _Link:
     """A column of the data and one of the labels, with a number for each value; -1 if missing."""
 
-    ours: _Column
-    theirs: _Column
+    ours: _Key
+    theirs: _Key
 
     @cached_property
     def codes(self) -> tuple[Integers, Integers]:
@@ -146,21 +145,21 @@ def pair(
     return None
 
 
-def _columns(table: Table, labels: str | None = None) -> Iterator[_Column]:
+def _columns(table: Table, labels: str | None = None) -> Iterator[_Key]:
     index = table.index
     if index is not None and (any(index.names) or not index.equals(pd.RangeIndex(table.rows))):
         for level, name in enumerate(index.names):
             values = pd.Series(np.asarray(index.get_level_values(level)))
-            yield _Column(_own_name(str(name or "")), series_field(values, Notation()), True)
-    for name, field in table.fields.items():
+            yield _Key(_own_name(str(name or "")), series_column(values, Notation()), True)
+    for name, column in table.columns.items():
         if name == labels:
             continue
-        if is_saved_index(table, name) or not _own_name(name):
-            yield _Column("", field, True)
+        if table.is_saved_index(name) or not _own_name(name):
+            yield _Key("", column, True)
         elif table.header is None:
-            yield _Column("", field, labels is not None and name == table.names[0])
+            yield _Key("", column, labels is not None and name == table.names[0])
         else:
-            yield _Column(name, field, is_identifier_name(name))
+            yield _Key(name, column, is_identifier_name(name))
 
 
 def _own_name(name: str) -> str:
@@ -212,7 +211,7 @@ def _by_key(keys: list[_Link], namesakes: list[_Link], labels: Integers) -> tupl
 
 
 def _check_position(
-    table: Table, theirs: list[_Column], namesakes: list[_Link], strangers: list[_Link]
+    table: Table, theirs: list[_Key], namesakes: list[_Link], strangers: list[_Link]
 ) -> None:
     for link in namesakes:
         if _is_reordered(link):
@@ -243,7 +242,7 @@ def _check_position(
 
 def _is_reordered(link: _Link) -> bool:
     if link.ours.numeric and link.theirs.numeric:
-        ours, theirs = link.ours.field.floats(), link.theirs.field.floats()
+        ours, theirs = link.ours.column.floats(), link.theirs.column.floats()
     else:
         ours, theirs = (codes.astype(np.float64) for codes in link.codes)
     if len(ours) != len(theirs):

@@ -14,13 +14,14 @@ import pyarrow as pa
 from clustergrade.inputs.arrays.limits import check_columns
 from clustergrade.inputs.arrays.matrix import as_matrix
 from clustergrade.inputs.files.cells import RawTable
+from clustergrade.inputs.files.dataframes import as_frame
 from clustergrade.inputs.files.read import STANDARD_INPUT, read_file
-from clustergrade.inputs.tables.column import Column, Notation, series_field, shown_by, text_field
-from clustergrade.inputs.tables.dataframes import as_frame
+from clustergrade.inputs.tables.column import Column, Notation, series_column, shown_by, text_column
 from clustergrade.inputs.tables.durations import in_days
 from clustergrade.inputs.tables.totals_row import ends_in_totals
 from clustergrade.inputs.tables.vectors import Vectors, entries_of
 from clustergrade.inputs.text.names import find_name, resolve_name, unique_names
+from clustergrade.utils.typing import Matrix
 
 # Columns whose cells are searched for proof of the table's decimal mark.
 _WITNESSES = 200
@@ -28,28 +29,28 @@ _WITNESSES = 200
 
 @dataclass
 class Table:
-    """Named columns in ``fields``, or else a bare array in ``matrix``, which is never copied."""
+    """Named columns in ``columns``, or else a bare array in ``matrix``, which is never copied."""
 
     rows: int
     names: list[str]
-    fields: dict[str, Column] = field(default_factory=dict)
-    matrix: Any = None
+    columns: dict[str, Column] = field(default_factory=dict)
+    matrix: Matrix = None
     header: list[str] | None = None  # the names as given, where there were any
-    index: "pd.Index[Any] | None" = None
+    index: pd.Index | None = None
     source: str | None = None
     paths: list[Path] = field(default_factory=list)  # every file read, so none is overwritten
     notes: list[str] = field(default_factory=list)
     where: Callable[[int], str] = "row {}".format
-    vectors: dict[str, Vectors] = field(default_factory=dict)  # now one field for each entry
+    vectors: dict[str, Vectors] = field(default_factory=dict)  # now one column for each entry
 
     @cached_property
     def totals(self) -> bool:
         """Whether this is a file whose last row sums the others."""
-        return bool(self.source and self.fields) and ends_in_totals(list(self.fields.values()))
+        return bool(self.source and self.columns) and ends_in_totals(list(self.columns.values()))
 
     def fault(self, name: str) -> tuple[int, str] | None:
         """What bars a column from use. The word "Total" under its numbers does not."""
-        fault = self.fields[name].fault
+        fault = self.columns[name].fault
         return None if fault and fault[0] == self.rows - 1 and self.totals else fault
 
     def column_name(self, wanted: str | int) -> str:
@@ -68,6 +69,12 @@ class Table:
         """A column's name before it was made unique."""
         return self._given_names[name] or name
 
+    def is_saved_index(self, name: str) -> bool:
+        if self.header is None:
+            return False
+        unnamed = name == self.names[0] and not self.header[0]
+        return unnamed or name.startswith(("Unnamed: 0", "__index_level_"))
+
     @cached_property
     def _namesakes(self) -> dict[str, list[str]]:
         groups = {name: list(vectors.names) for name, vectors in self.vectors.items()}
@@ -82,8 +89,8 @@ class Table:
         return [self.column_name(wanted)]
 
     def as_written(self) -> tuple[list[str], list[pa.Array]]:
-        """The names and cell text of the fields, with vectors that were text in one piece."""
-        written = {n: (self._given_names[n], column) for n, column in self.fields.items()}
+        """The names and cell text of the columns, with vectors that were text in one piece."""
+        written = {n: (self._given_names[n], column) for n, column in self.columns.items()}
         for name, (entries, given) in self.vectors.items():
             if not isinstance(given.cells, pd.Series):
                 written[entries[0]] = name, given
@@ -106,7 +113,7 @@ def load_table(
     ``text_columns`` names label columns, whose spelling says nothing of the decimal mark.
 
     >>> table = load_table({"spend": ["$1,200", "$85"], "city": ["Oslo", "Lima"]})
-    >>> table.fields["spend"].numbers.tolist(), table.fields["city"].kind
+    >>> table.columns["spend"].numbers.tolist(), table.columns["city"].kind
     ([1200, 85], 'text')
     """
     if isinstance(data, Table):
@@ -130,9 +137,11 @@ def load_table(
     return table
 
 
-def _from_content(content: Any, decimal: str | None, text_columns: Collection[str]) -> Table:
+def _from_content(
+    content: RawTable | pd.DataFrame | Matrix, decimal: str | None, text_columns: Collection[str]
+) -> Table:
     if isinstance(content, RawTable):
-        return _from_grid(content, decimal, text_columns)
+        return _from_cells(content, decimal, text_columns)
     if isinstance(content, pd.DataFrame):
         table = _from_object(content, decimal, text_columns)
         plain = content.index.names == [None] and content.index.equals(pd.RangeIndex(table.rows))
@@ -143,23 +152,21 @@ def _from_content(content: Any, decimal: str | None, text_columns: Collection[st
     return _from_object(content, decimal, text_columns)
 
 
-def _from_grid(grid: RawTable, decimal: str | None, text_columns: Collection[str]) -> Table:
-    names = unique_names(grid.header or [""] * len(grid.columns))
+def _from_cells(raw: RawTable, decimal: str | None, text_columns: Collection[str]) -> Table:
+    names = unique_names(raw.header or [""] * len(raw.columns))
     labels = {find_name(str(name), names) for name in text_columns}
-    columns = list(enumerate(zip(names, grid.columns, strict=True)))
-    witnesses = [
-        cells for j, (name, cells) in columns if name not in labels and j not in grid.pointed
-    ]
-    shown = grid.decimal or shown_by(witnesses[:_WITNESSES])
-    notation = Notation(decimal, shown, grid.separator == ";")
-    fields = {
-        name: text_field(cells, Notation(".") if j in grid.pointed else notation)
-        for j, (name, cells) in columns
+    given = list(enumerate(zip(names, raw.columns, strict=True)))
+    witnesses = [cells for j, (name, cells) in given if name not in labels and j not in raw.pointed]
+    shown = shown_by(witnesses[:_WITNESSES])
+    notation = Notation(decimal, shown, raw.separator == ";")
+    columns = {
+        name: text_column(cells, Notation(".") if j in raw.pointed else notation)
+        for j, (name, cells) in given
     }
-    for name in (names[j] for j in grid.coded if fields[names[j]].kind == "number"):
-        fields[name] = replace(fields[name], kind="zero-padded")
-    rows = len(grid.columns[0])
-    table = Table(rows, names, fields, header=grid.header, notes=grid.notes, where=grid.where)
+    for name in (names[j] for j in raw.coded if columns[names[j]].kind == "number"):
+        columns[name] = replace(columns[name], kind="zero-padded")
+    rows = len(raw.columns[0])
+    table = Table(rows, names, columns, header=raw.header, notes=raw.notes, where=raw.where)
     return _as_numbers(table, text_columns)
 
 
@@ -169,7 +176,7 @@ def _as_numbers(table: Table, text_columns: Collection[str]) -> Table:
     columns: list[tuple[str, str, Column]] = []
     spans: dict[str, slice] = {}
     for name, given in zip(table.names, table.header or table.names, strict=True):
-        column = table.fields[name]
+        column = table.columns[name]
         if name in labels:
             columns.append((name, given, column))
         elif entries := entries_of(column):
@@ -182,9 +189,9 @@ def _as_numbers(table: Table, text_columns: Collection[str]) -> Table:
     return replace(
         table,
         names=names,
-        fields={name: column for name, (_, _, column) in zip(names, columns, strict=True)},
+        columns={name: column for name, (_, _, column) in zip(names, columns, strict=True)},
         header=table.header and [given for _, given, _ in columns],
-        vectors={name: Vectors(names[span], table.fields[name]) for name, span in spans.items()},
+        vectors={name: Vectors(names[span], table.columns[name]) for name, span in spans.items()},
     )
 
 
@@ -209,14 +216,14 @@ def _from_object(data: Any, decimal: str | None, text_columns: Collection[str]) 
     check_columns(frame.shape[1])
     header = [" ".join(map(str, c)).strip() if isinstance(c, tuple) else str(c) for c in frame]
     names = unique_names(header)
-    fields = {
-        name: series_field(series, Notation(decimal))
+    columns = {
+        name: series_column(series, Notation(decimal))
         for name, (_, series) in zip(names, frame.items(), strict=True)
     }
-    return _as_numbers(Table(len(frame), names, fields, header=header, index=index), text_columns)
+    return _as_numbers(Table(len(frame), names, columns, header=header, index=index), text_columns)
 
 
-def _from_array(data: Any, index: "pd.Index[Any] | None" = None) -> Table:
+def _from_array(data: Any, index: pd.Index | None = None) -> Table:
     matrix = as_matrix(data)
     rows, columns = matrix.shape
     return Table(int(rows), [f"column {j}" for j in range(columns)], matrix=matrix, index=index)

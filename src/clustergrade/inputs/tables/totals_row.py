@@ -16,15 +16,15 @@ _UNMARKED_ROWS = 8
 _ROUNDING = 1e-3
 
 
-def ends_in_totals(fields: list[Column]) -> bool:
+def ends_in_totals(columns: list[Column]) -> bool:
     """A row that says "Total" needs one column to add up; one that does not, most of them."""
-    wordy = [c for c in fields if c.numbers is None or c.fault]
+    wordy = [c for c in columns if c.numbers is None or c.fault]
     last = [column.text()[-1].as_py().strip() for column in wordy]
-    numeric = [c for c in fields if c.numbers is not None and (c.gaps is None or not c.gaps[-1])]
+    numeric = [c for c in columns if c.numbers is not None and (c.gaps is None or not c.gaps[-1])]
     if any(map(_WORD.match, last)):
         return any(map(_adds_up, numeric))
-    complete = all(last) and len(wordy) + len(numeric) >= len(fields)
-    if complete and len(fields[0].cells) <= _UNMARKED_ROWS:
+    complete = all(last) and len(wordy) + len(numeric) >= len(columns)
+    if complete and len(columns[0].cells) <= _UNMARKED_ROWS:
         return False
     return 2 * sum(map(_adds_up, numeric)) > len(numeric)
 

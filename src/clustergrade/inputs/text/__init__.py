@@ -1,1 +1,3 @@
-"""How people spell names, numbers and gaps."""
+"""How people spell names, numbers and gaps.
+The readers of files and of data frames share these spellings.
+"""

@@ -1,6 +1,7 @@
-"""Names of columns: made unique, looked up forgivingly, and listed in messages."""
+"""Names of columns: made unique, looked up forgivingly, read for their meaning, and listed."""
 
 import difflib
+import re
 import unicodedata
 from collections.abc import Collection, Iterable, Sequence
 
@@ -9,6 +10,20 @@ from clustergrade.utils.phrases import listing
 
 # A message lists this many names; more would bury its point.
 _LISTED = 8
+THINGS = (
+    "customer|cust|client|user|account|acct|member|patient|person|passenger|student|employee|"
+    "subject|respondent|sample|case|record|row|order|invoice|ticket|transaction|session|product|"
+    "item|store|card|policy|serial|phone|code|kunden"
+)
+_IDENTIFIER_NAME = re.compile(
+    r"(^| )(id|uuid|guid|identifier|sku|isbn|ean|ssn|zip|zipcode|postcode|(zip|post|postal) code)$"
+    rf"|^id |(^| )({THINGS}) ?(id|key|code|no|nr|num|number|nummer|#)$"
+    r"|^(#|tele ?phone|phone|customer|client|user|patient|subject|respondent)$"
+)
+_LABEL_NAME = re.compile(
+    r"(^| )(clusters?|segment|labels?)( id| labels?| k? ?\d+)?$"
+    r"|(^| )(k ?means|h?dbscan|gmm|leiden|louvain|agglomerative)(\d| |$)"
+)
 
 
 def numbered(position: int) -> str:
@@ -50,6 +65,19 @@ def resolve_name(wanted: str, names: Collection[str], what: str = "column") -> s
     hint = f"Did you mean {quoted(by_folded[close[0]])}?" if close else ""
     hint = hint or f"The {what}s are {listed(list(names))}."
     raise ValueError(f"There is no {what} called {quoted(wanted)}. {hint}")
+
+
+def words_of(name: str) -> str:
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])|(?=#)", " ", name)
+    return " ".join(re.findall(r"[^\W_]+|#", spaced.lower()))
+
+
+def is_identifier_name(name: str) -> bool:
+    return bool(_IDENTIFIER_NAME.search(words_of(name)))
+
+
+def is_label_name(name: str) -> bool:
+    return bool(_LABEL_NAME.search(words_of(name)))
 
 
 def listed(names: Sequence[str]) -> str:

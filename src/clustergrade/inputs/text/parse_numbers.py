@@ -1,7 +1,7 @@
 """Columns of cell text read as numbers, whole columns at a time."""
 
 from collections.abc import Iterable
-from typing import Any, NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 import pyarrow as pa
@@ -10,6 +10,7 @@ import pyarrow.compute as pc
 from clustergrade.inputs.text.patterns import GAP, MISSING, NUMBER, USUAL_GAPS, digits_pattern
 from clustergrade.utils.typing import Mask
 
+Arrow: TypeAlias = pa.Array | pa.ChunkedArray
 _MISSING = pa.array(sorted(MISSING))
 _USUAL_GAPS = pa.array(USUAL_GAPS)
 # Arrow fails slowly on a long column, so a few cells are tried first.
@@ -17,7 +18,7 @@ _TRIAL = 64
 
 
 class Parsed(NamedTuple):
-    numbers: Any  # an Arrow array, null at gaps and at words
+    numbers: Arrow  # null at gaps and at words
     words: Mask  # cells that are neither numbers nor gaps
     odd_unit: int | None  # the first row whose sign or unit is not that of the others
 
@@ -25,13 +26,13 @@ class Parsed(NamedTuple):
 class Spelled(NamedTuple):
     """Cells cut into the parts of a number. The parts are null where a cell is no number."""
 
-    digits: Any
-    negative: Any
-    unit: Any
+    digits: Arrow
+    negative: Arrow
+    unit: Arrow
     gaps: Mask
 
 
-def plain_numbers(cells: Any, decimal: str) -> Any:
+def plain_numbers(cells: Arrow, decimal: str) -> Arrow | None:
     """The fast path: numbers as programs write them, or None if any cell is something else."""
     if len(cells) > _TRIAL and plain_numbers(cells[:_TRIAL], decimal) is None:
         return None
@@ -44,7 +45,7 @@ def plain_numbers(cells: Any, decimal: str) -> Any:
     return _cast(pc.if_else(pc.is_in(cells, _USUAL_GAPS), pa.scalar(None, cells.type), cells))
 
 
-def _cast(cells: Any) -> Any:
+def _cast(cells: Arrow) -> Arrow | None:
     for kind in (pa.int64(), pa.float64()):
         try:
             cells[:_TRIAL].cast(kind)
@@ -54,7 +55,7 @@ def _cast(cells: Any) -> Any:
     return None
 
 
-def split_cells(cells: Any) -> Spelled:
+def split_cells(cells: Arrow) -> Spelled:
     text = pc.utf8_trim_whitespace(cells.fill_null(""))
     if not pc.all(pc.string_is_ascii(text)).as_py():
         # Full-width digits, no-break spaces and the typographer's minus.
@@ -73,11 +74,11 @@ def gaps_in(cells: pa.Array) -> Mask:
     return mask(pc.is_in(text, _MISSING)) | mask(pc.match_substring_regex(text, GAP))
 
 
-def _join(*parts: Any) -> Any:
+def _join(*parts: Arrow) -> Arrow:
     return pc.binary_join_element_wise(*parts, pa.scalar("", parts[0].type))
 
 
-def mask(flags: Any) -> Mask:
+def mask(flags: Arrow) -> Mask:
     return np.asarray(flags.fill_null(False), dtype=bool)
 
 
@@ -97,12 +98,12 @@ def read_numbers(spelled: Spelled, decimal: str) -> Parsed:
     for mark in ("," if decimal == "." else ".") + "'’ ":
         digits = pc.replace_substring(digits, mark, "")
     numbers = _cast(pc.replace_substring(digits, ",", "."))
-    numbers = pc.if_else(spelled.negative, pc.negate(numbers), numbers)
-    odd_unit = _odd_unit(spelled.unit, mask(pc.not_equal(numbers.cast("double", safe=False), 0)))
-    return Parsed(numbers, ~valid & ~spelled.gaps, odd_unit)
+    signed = pc.if_else(spelled.negative, pc.negate(numbers), numbers)
+    odd_unit = _odd_unit(spelled.unit, mask(pc.not_equal(signed.cast("double", safe=False), 0)))
+    return Parsed(signed, ~valid & ~spelled.gaps, odd_unit)
 
 
-def _odd_unit(units: Any, counted: Mask) -> int | None:
+def _odd_unit(units: Arrow, counted: Mask) -> int | None:
     """5% beside 0.05, or $5 beside €5, cannot be compared. $5 beside 5 can."""
     counted = counted & ~mask(pc.equal(units, "")) if _all_money(units) else counted
     counts = pc.value_counts(units.filter(counted))
@@ -112,5 +113,5 @@ def _odd_unit(units: Any, counted: Mask) -> int | None:
     return int(np.argmax(counted & mask(pc.not_equal(units, usual))))
 
 
-def _all_money(units: Any) -> bool:
+def _all_money(units: Arrow) -> bool:
     return bool(pc.all(pc.match_substring_regex(pc.unique(units), r"^$|\p{Sc}")).as_py())

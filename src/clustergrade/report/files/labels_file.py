@@ -65,7 +65,7 @@ def _input_columns(table: Table) -> tuple[list[str], list[Any]]:
         for level, name in enumerate(table.index.names):
             names.append("" if name is None else str(name))
             columns.append(as_text(pd.Series(table.index.get_level_values(level))))
-    elif not table.fields:
+    elif not table.columns:
         names, columns = ["row"], [np.arange(table.rows)]
     if table.matrix is None:
         written, cells = table.as_written()

@@ -26,12 +26,12 @@ def as_frame(data: Any) -> pd.DataFrame | None:
     return from_arrow(frame.to_arrow()) if isinstance(frame, narwhals.DataFrame) else None
 
 
-def from_arrow(table: Any) -> pd.DataFrame:
+def from_arrow(table: pa.Table) -> pd.DataFrame:
     columns = dict(enumerate(map(_series, table.columns)))
     return pd.DataFrame(columns, copy=False).set_axis(table.column_names, axis=1)
 
 
-def _series(column: Any) -> "pd.Series[Any]":
+def _series(column: pa.ChunkedArray) -> pd.Series:
     if pa.types.is_dictionary(column.type):
         return pd.Series(column.to_pandas())
     return pd.Series(pd.arrays.ArrowExtensionArray(column))
