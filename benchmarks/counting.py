@@ -4,7 +4,7 @@ from typing import NamedTuple
 from unittest.mock import patch
 
 import clustergrade as cg
-from clustergrade.distances.tiling.evaluator import TileEvaluator
+from clustergrade.distances.tile_evaluator import TileEvaluator
 
 
 class Tiles(NamedTuple):

@@ -12,7 +12,7 @@ from cases import blobs
 
 import clustergrade as cg
 from clustergrade.distances.space import MetricSpace
-from clustergrade.indices.preconditions import partition
+from clustergrade.indices.preconditions import checked_partition
 from clustergrade.indices.silhouette_estimate import by_sampling
 
 ROWS = 20_000
@@ -45,7 +45,7 @@ def main(runs=125, runs_per_table=25):
         for name, X, y, metric in kinds(np.random.default_rng(first)):
             exact, groups = (
                 cg.silhouette_score(X, y, metric=metric),
-                partition(MetricSpace(X, metric), y),
+                checked_partition(MetricSpace(X, metric), y),
             )
             tolerance = 1e-3 if metric == "euclidean" else 5e-3
             for seed in range(first, min(first + runs_per_table, runs)):

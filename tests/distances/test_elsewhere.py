@@ -12,7 +12,7 @@ from distributed import Client, LocalCluster
 
 import clustergrade as cg
 from clustergrade.distances.row_blocks import take_rows
-from clustergrade.parallel import dask_executor as cluster
+from clustergrade.parallel import dask_executor
 from clustergrade.parallel.executor import run
 
 STREAMED = {
@@ -105,13 +105,13 @@ def test_a_killed_worker_changes_nothing(client, tmp_path):
 
 
 def test_an_unreachable_scheduler_is_named(monkeypatch):
-    monkeypatch.setattr(cluster, "_CONNECT_SECONDS", 0.5)
+    monkeypatch.setattr(dask_executor, "_CONNECT_SECONDS", 0.5)
     with socket.socket() as unused:
         unused.bind(("127.0.0.1", 0))
         address = f"tcp://127.0.0.1:{unused.getsockname()[1]}"
         with (
             pytest.raises(ValueError, match=f"No Dask scheduler answers at {address}"),
-            cluster.connect(address),
+            dask_executor.connect(address),
         ):
             pass
 

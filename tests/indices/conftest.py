@@ -1,11 +1,10 @@
 import pytest
 
 import clustergrade as cg
-from clustergrade.distances import row_blocks as points
-from clustergrade.distances.mean_distances import prune_plan as rivals
-from clustergrade.distances.metrics import dispatch as metrics
-from clustergrade.distances.summaries import extreme_pairs as extremes
-from clustergrade.distances.tiling import schedule as tiles
+from clustergrade.distances import row_blocks, tile_schedule
+from clustergrade.distances.mean_distances import prune_plan
+from clustergrade.distances.metrics import dispatch
+from clustergrade.distances.summaries import extreme_pairs
 
 
 @pytest.fixture(params=["plain", "differences", "products", "tables", "torch"])
@@ -14,9 +13,9 @@ def path(request, monkeypatch):
     if request.param == "plain":
         yield request.param
         return
-    from clustergrade.distances.backends import simd as vector_backend
+    from clustergrade.distances.backends import simd
 
-    backend_for = metrics.backend_for
+    backend_for = dispatch.backend_for
 
     def small_tiles(*arguments):
         backend = backend_for(*arguments)
@@ -24,16 +23,16 @@ def path(request, monkeypatch):
         backend.finds_nearest &= request.param != "tables"
         return backend
 
-    monkeypatch.setattr(metrics, "backend_for", small_tiles)
-    monkeypatch.setattr(points, "_COMPILE_FROM_ROWS", 0)
-    monkeypatch.setattr(points, "_FEWEST_VALUES", 1 << 11)
-    monkeypatch.setattr(rivals, "_WORTH_SHARING", 2e5)
-    monkeypatch.setattr(rivals, "_PAIRS_PER_ROW", 0)
-    for module in tiles, rivals, extremes:
+    monkeypatch.setattr(dispatch, "backend_for", small_tiles)
+    monkeypatch.setattr(row_blocks, "_COMPILE_FROM_ROWS", 0)
+    monkeypatch.setattr(row_blocks, "_FEWEST_VALUES", 1 << 11)
+    monkeypatch.setattr(prune_plan, "_WORTH_SHARING", 2e5)
+    monkeypatch.setattr(prune_plan, "_PAIRS_PER_ROW", 0)
+    for module in tile_schedule, prune_plan, extreme_pairs:
         monkeypatch.setattr(module, "TILE_OVERHEAD", 1.0)
-    monkeypatch.setattr(extremes, "_SEED_ROWS", 2)
+    monkeypatch.setattr(extreme_pairs, "_SEED_ROWS", 2)
     products = request.param == "products"
-    monkeypatch.setattr(vector_backend, "_PRODUCTS_FROM_COLUMNS", 0 if products else 10**9)
+    monkeypatch.setattr(simd, "_PRODUCTS_FROM_COLUMNS", 0 if products else 10**9)
     device = None
     if request.param == "torch":
         torch = pytest.importorskip("torch", reason="PyTorch is not installed")

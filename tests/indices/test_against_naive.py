@@ -81,7 +81,7 @@ def test_other_metrics_with_kernels(kind, metric, path):
 @pytest.mark.parametrize("kind", ["plain", "float32", "far apart", "duplicates", "timestamps"])
 def test_all_pairs_of_many_small_clusters(kind, metric, path, monkeypatch):
     monkeypatch.setattr(
-        "clustergrade.distances.mean_distances.pruned.all_visits", lambda groups: None
+        "clustergrade.distances.mean_distances.pruned.all_unpruned", lambda groups: None
     )
     check(kind, "many", 5, metric)
 

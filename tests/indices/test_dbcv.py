@@ -7,8 +7,8 @@ from scipy.sparse import csr_array
 from sklearn.datasets import make_moons
 
 import clustergrade as cg
-from clustergrade.distances import row_blocks as points
-from clustergrade.distances.reachability import boruvka as trees
+from clustergrade.distances import row_blocks
+from clustergrade.distances.reachability import boruvka
 from clustergrade.distances.space import MetricSpace
 from clustergrade.indices.scoresheet import Scoresheet
 
@@ -17,10 +17,10 @@ from clustergrade.indices.scoresheet import Scoresheet
 def path(request, monkeypatch):
     """Send small inputs down each of the ways that large ones take."""
     if request.param != "plain":
-        monkeypatch.setattr(points, "_COMPILE_FROM_ROWS", 0)
+        monkeypatch.setattr(row_blocks, "_COMPILE_FROM_ROWS", 0)
     if request.param == "rounds and balls":
-        for name, value in ("_SMALL_CLUSTER", 200), ("_LARGE_PIECE", 4), ("_FEW_ROWS", 0):
-            monkeypatch.setattr(trees, name, value)
+        for name, value in ("_SMALL_CLUSTER", 200), ("_LARGE_COMPONENT", 4), ("_FEW_ROWS", 0):
+            monkeypatch.setattr(boruvka, name, value)
 
 
 def generated(seed, kind):

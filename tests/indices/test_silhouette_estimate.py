@@ -5,7 +5,7 @@ from scipy import sparse
 import clustergrade as cg
 from clustergrade.distances.space import MetricSpace
 from clustergrade.indices import scoresheet
-from clustergrade.indices.preconditions import partition
+from clustergrade.indices.preconditions import checked_partition
 from clustergrade.indices.silhouette_estimate import by_sampling
 
 
@@ -29,7 +29,7 @@ def make(kind, rows=5000):
 )
 def test_the_interval_holds_the_exact_value(kind):
     X, labels = make(kind)
-    exact, groups = cg.silhouette_score(X, labels), partition(MetricSpace(X), labels)
+    exact, groups = cg.silhouette_score(X, labels), checked_partition(MetricSpace(X), labels)
     found = [by_sampling(groups, 0.004, 0.99, np.random.default_rng(seed)) for seed in range(30)]
     assert all(0 < each.margin <= 0.004 for each in found)
     assert sum(each.low <= exact <= each.high for each in found) >= 29
@@ -43,7 +43,7 @@ def test_metrics_without_bounds(metric, hold):
     X, labels = make("unbalanced", 2500)
     X = hold(np.pad(X, ((0, 0), (0, 600 * (hold is not np.array)))))
     found = by_sampling(
-        partition(MetricSpace(X, metric), labels), 0.03, 0.99, np.random.default_rng(0)
+        checked_partition(MetricSpace(X, metric), labels), 0.03, 0.99, np.random.default_rng(0)
     )
     assert found.low < cg.silhouette_score(X, labels, metric=metric) < found.high
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from clustergrade.distances.row_blocks import cut
-from clustergrade.distances.tiling.evaluator import TileEvaluator
+from clustergrade.distances.tile_evaluator import TileEvaluator
 from clustergrade.indices.registry import INDICES
 from clustergrade.indices.scoresheet import Score, Scoresheet
 from clustergrade.inputs.arrays.blocks import some_rows
@@ -34,7 +34,7 @@ def choosing_score(sheet: Scoresheet, name: str) -> Score:
 
 
 def _without_noise(sheet: Scoresheet) -> Integers:
-    codes, groups = sheet.codes.copy(), sheet.groups
+    codes, groups = sheet.codes.copy(), sheet.partition
     most = len(codes) if sheet.exact else MOST_ANCHORS
     drawn = some_rows(len(groups.order), most, sheet.seed)
     places = np.union1d(drawn, np.array(groups.starts[:-1]))

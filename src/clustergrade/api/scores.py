@@ -20,7 +20,7 @@ from clustergrade.indices.davies_bouldin import davies_bouldin
 from clustergrade.indices.dbcv import dbcv
 from clustergrade.indices.dunn import dunn
 from clustergrade.indices.inertia import inertia
-from clustergrade.indices.preconditions import partition
+from clustergrade.indices.preconditions import checked_partition
 from clustergrade.indices.silhouette import silhouette, silhouettes
 from clustergrade.indices.silhouette_estimate import Estimate, estimate
 from clustergrade.indices.silhouette_sample import subsampled_silhouette
@@ -206,7 +206,7 @@ def _grouped(
     check_alignment(X, labels)
     if counts is not None:
         check_alignment(X, weights, "weights")
-    return partition(space, codes, counts)
+    return checked_partition(space, codes, counts)
 
 
 def _jobs(options: dict[str, Any]) -> AbstractContextManager[None]:

@@ -1,3 +1,3 @@
-"""The engine: tiles, bounds, kernels, and who runs them (threads, Dask, a GPU).
-It returns summaries of distances and knows no statistics.
+"""The engine: summaries of distances between rows, with no statistics in it.
+Start at ``space`` (rows under a metric) and ``partition`` (those rows in clusters).
 """

@@ -2,16 +2,17 @@
 
 from collections.abc import Callable
 from functools import wraps
-from typing import Any, TypeVar
+from typing import TypeVar
 
 import numpy as np
+from numpy.typing import DTypeLike
 
 from clustergrade.distances.row_blocks import cut
 from clustergrade.distances.space import MetricSpace
-from clustergrade.distances.tiling.evaluator import Rows
+from clustergrade.distances.tile_evaluator import WeightedRows
 from clustergrade.inputs.arrays.labels import tally
 from clustergrade.utils.lazy import lazy
-from clustergrade.utils.typing import Floats, Integers
+from clustergrade.utils.typing import Floats, Integers, Matrix
 
 Summary = TypeVar("Summary")
 _SORTED_AT_ONCE = 1 << 18
@@ -27,7 +28,7 @@ class Partition:
     """``codes`` number the clusters from 0, and are -1 for rows that belong to none.
 
     ``counts`` are a cluster's rows and ``sizes`` their total weight. ``budget`` bounds the work
-    of summaries whose cost shows only on the way, in the rulers' nanoseconds.
+    of summaries whose cost shows only on the way, in nominal nanoseconds.
     """
 
     def __init__(
@@ -43,7 +44,7 @@ class Partition:
         self.counts = _counts(self.codes, self.k, space.points.compiled)
         weighed = self.counts if weights is None else tally(self.codes, -1, self.k + 1, weights)[1:]
         self.sizes: Floats = weighed.astype(float)
-        self.summaries: dict[str, Any] = {}
+        self.summaries: dict[str, object] = {}
 
     @lazy
     def starts(self) -> list[int]:
@@ -55,13 +56,13 @@ class Partition:
         """The clustered rows, cluster by cluster."""
         return grouping_order(self.codes, self.counts)
 
-    def rows(self, span: slice) -> Rows:
+    def rows(self, span: slice) -> WeightedRows:
         return self.numbered(self.order[span])
 
-    def numbered(self, numbers: Integers) -> Rows:
-        return Rows(numbers, None if self.weights is None else self.weights[numbers])
+    def numbered(self, numbers: Integers) -> WeightedRows:
+        return WeightedRows(numbers, None if self.weights is None else self.weights[numbers])
 
-    def members(self, cluster: int) -> Rows:
+    def members(self, cluster: int) -> WeightedRows:
         return self.rows(slice(self.starts[cluster], self.starts[cluster + 1]))
 
     def labels_at(self, span: slice) -> tuple[Integers, Floats]:
@@ -87,10 +88,10 @@ def cached_summary(summarise: Callable[[Partition], Summary]) -> Callable[[Parti
     """Several indices ask for the same summary, which is computed once."""
 
     @wraps(summarise)
-    def summary(groups: Partition) -> Summary:
-        if (name := summarise.__qualname__) not in groups.summaries:
-            groups.summaries[name] = summarise(groups)
-        return groups.summaries[name]  # type: ignore[no-any-return]
+    def summary(partition: Partition) -> Summary:
+        if (name := summarise.__qualname__) not in partition.summaries:
+            partition.summaries[name] = summarise(partition)
+        return partition.summaries[name]  # type: ignore[return-value]
 
     return summary
 
@@ -113,7 +114,9 @@ def grouping_order(codes: Integers, counts: Integers) -> Integers:
     return order
 
 
-def memberships(places: Integers, count: int, weights: Floats | None, dtype: Any = float) -> Any:
+def memberships(
+    places: Integers, count: int, weights: Floats | None, dtype: DTypeLike = float
+) -> Matrix:
     """The matrix whose product with a table sums the table's rows by their places."""
     rows = np.arange(len(places))
     if count <= _FEW_CLUSTERS:

@@ -1,14 +1,14 @@
 """Rows as the engine reads them: a block at a time, wherever they are stored."""
 
 from collections.abc import Callable, Iterator
+from functools import partial
 from itertools import pairwise
 from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
 
-from clustergrade.config import current_config
 from clustergrade.inputs.arrays.matrix import is_dask, is_sparse, is_tensor, native, on_host
-from clustergrade.parallel.executor import run, run_task, thread_count
+from clustergrade.parallel.executor import run, thread_count
 from clustergrade.utils.typing import Integers, Matrix
 
 Result = TypeVar("Result")
@@ -96,7 +96,7 @@ class RowBlocks:
     def stream(
         self,
         function: Callable[..., Result],
-        arguments: Callable[[slice], tuple[Any, ...]] = lambda _: (),
+        arguments: Callable[[slice], tuple[object, ...]] = lambda _: (),
         fewest_rows: int = 1,
         most_rows: int = _MOST_ROWS,
         title: str = "",
@@ -113,50 +113,24 @@ class RowBlocks:
             return function(block if light else _laid_out(block), *arguments(span))
 
         if is_dask(self.source):
-            results = self._stream_dask(function, arguments, spans)
+            from clustergrade.parallel.dask_executor import run_on_chunks
+
+            on_block = partial(_on_block, function, self.conversions)
+            results = run_on_chunks(self.source, on_block, arguments, spans, thread_count())
         elif len(spans) == 1 and (light if self.compiled else self.rows * self.columns < _TINY):
             results = iter([over(None, spans[0])])
         else:
             results = run(over, spans, title=title)
         return zip(spans, results, strict=True)
 
-    def _stream_dask(
-        self,
-        function: Callable[..., Result],
-        arguments: Callable[[slice], tuple[Any, ...]],
-        spans: list[slice],
-    ) -> Iterator[Result]:
-        """Each chunk is reduced where Dask computes it, and only the results travel."""
-        import dask
 
-        config, step = current_config(), spans[0].stop
-        per_chunk = max(1, round(max(self.source.chunks[0]) / step))
-        chunks = self.source.rechunk((per_chunk * step, -1)).to_delayed().ravel()
-        at_once = 4 * (sum(config.client.nthreads().values()) if config.client else thread_count())
-        for window in cut(len(chunks), max(1, at_once)):
-            jobs = []
-            for at in range(window.start, window.stop):
-                given = [arguments(span) for span in spans[at * per_chunk : (at + 1) * per_chunk]]
-                job = _ChunkJob(function, self.conversions, step, given)
-                jobs.append(dask.delayed(job, pure=False)(chunks[at]))
-            for results in dask.compute(*jobs, scheduler=config.client, num_workers=thread_count()):
-                yield from results
-
-
-class _ChunkJob:
-    def __init__(
-        self, function: Callable[..., Any], conversions: Any, step: int, arguments: list[Any]
-    ) -> None:
-        self.function, self.conversions = function, conversions
-        self.step, self.arguments = step, arguments
-        self.config = current_config()._replace(client=None)
-
-    def __call__(self, chunk: Matrix) -> list[Any]:
-        return [run_task(self.config, self._span, chunk, at) for at in range(len(self.arguments))]
-
-    def _span(self, chunk: Matrix, at: int) -> Any:
-        block = _convert(chunk[at * self.step : (at + 1) * self.step], self.conversions)
-        return self.function(_laid_out(block), *self.arguments[at])
+def _on_block(
+    function: Callable[..., Result],
+    conversions: tuple[Conversion, ...],
+    block: Block,
+    *given: object,
+) -> Result:
+    return function(_laid_out(_convert(block, conversions)), *given)
 
 
 def _convert(block: Block, conversions: tuple[Conversion, ...]) -> Block:

@@ -1,18 +1,17 @@
 """Checked rows under one metric: what every labeling of the same data shares."""
 
 import copy
-from typing import Any
 
 import numpy as np
 
 from clustergrade.config import current_config
-from clustergrade.distances.metrics import dispatch as metrics
+from clustergrade.distances.metrics import dispatch
 from clustergrade.distances.row_blocks import RowBlocks, is_large
-from clustergrade.distances.tiling.evaluator import TileEvaluator
+from clustergrade.distances.tile_evaluator import TileEvaluator
 from clustergrade.inputs.arrays.labels import check_alignment
 from clustergrade.inputs.arrays.matrix import as_matrix, column_names, is_tensor
 from clustergrade.utils.lazy import lazy
-from clustergrade.utils.typing import Floats, Integers
+from clustergrade.utils.typing import Floats, Integers, Metric
 
 
 class MetricSpace:
@@ -23,19 +22,19 @@ class MetricSpace:
 
     def __init__(
         self,
-        X: Any,
-        metric: Any = "euclidean",
+        X: object,
+        metric: Metric = "euclidean",
         *,
         counts: Floats | None = None,
         scan: bool = True,
-        **options: Any,
+        **options: object,
     ) -> None:
-        name, options = metrics.canonical(metric, options)
-        self.matrix, self.metric = as_matrix(X, movable=name in metrics.OF_DIFFERENCES), metric
+        name, left = dispatch.canonical(metric, options)
+        self.matrix, self.metric = as_matrix(X, movable=name in dispatch.OF_DIFFERENCES), metric
         self.rows = int(self.matrix.shape[0])
         if counts is not None:
             check_alignment(self.matrix, counts, "weights")
-        self.euclidean = name == "euclidean" and not options
+        self.euclidean = name == "euclidean" and not left
         device = current_config().device or (self.matrix.device if is_tensor(self.matrix) else None)
         if device is not None:
             from clustergrade.distances.backends.pytorch import checked_device
@@ -43,8 +42,8 @@ class MetricSpace:
             device = checked_device(device)
         plain = isinstance(self.matrix, np.ndarray) and self.matrix.itemsize <= 8
         self.scanned = scan or not plain or not is_large(*self.matrix.shape)
-        request = metrics.Request(self.matrix, column_names(X), counts, device, self.scanned)
-        geometry = metrics.geometry_for(request, name, options)
+        request = dispatch.Request(self.matrix, column_names(X), counts, device, self.scanned)
+        geometry = dispatch.geometry_for(request, name, left)
         self.points, self.backend, self.kind, self.scale = geometry
 
     @lazy
@@ -58,6 +57,6 @@ class MetricSpace:
         part.points, part.rows = RowBlocks(self.points.take(rows)), len(rows)
         return part
 
-    def in_units(self, distances: Any, power: int = 1) -> Any:
+    def in_units(self, distances: Floats, power: int = 1) -> Floats:
         """Undo the power of two by which the engine keeps squares from overflowing."""
         return self.scale.undone(distances, power)

@@ -1,3 +1,3 @@
-"""One short file per index, reading like its formula, and the registry of them all.
-An index asks the engine for summaries and never sees a metric, a thread or a device.
+"""One short file per index, reading like its formula from summaries that the engine supplies.
+Start at ``registry``, which lists them, and ``scoresheet``, which computes them for a labeling.
 """

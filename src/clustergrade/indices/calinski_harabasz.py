@@ -6,9 +6,9 @@ from clustergrade.distances.summaries.moments import variances
 from clustergrade.indices.preconditions import ratio
 
 
-def calinski_harabasz(groups: Partition) -> float:
-    n, k = groups.sizes.sum(), groups.k
-    between = (groups.sizes * squares_to_overall_centroid(groups)).sum()
-    within = (groups.sizes * variances(groups)).sum()
+def calinski_harabasz(partition: Partition) -> float:
+    n, k = partition.sizes.sum(), partition.k
+    between = (partition.sizes * squares_to_overall_centroid(partition)).sum()
+    within = (partition.sizes * variances(partition)).sum()
     undefined = "The rows do not vary, so the index is 0 / 0."
-    return ratio(groups, between / (k - 1), within / (n - k), undefined, power=2)
+    return ratio(partition, between / (k - 1), within / (n - k), undefined, power=2)

@@ -8,15 +8,15 @@ from clustergrade.distances.summaries.moments import scatters
 from clustergrade.utils.typing import Floats
 
 
-def davies_bouldin(groups: Partition) -> float:
-    scatter = scatters(groups)
+def davies_bouldin(partition: Partition) -> float:
+    scatter = scatters(partition)
 
     def worst_likeness(these: slice, gaps: Floats) -> Floats:
-        return groups.space.scale.quotient(scatter[these, None] + scatter, gaps).max(axis=1)  # type: ignore[no-any-return]
+        return partition.space.scale.quotient(scatter[these, None] + scatter, gaps).max(axis=1)  # type: ignore[no-any-return]
 
-    worst = over_centroid_gaps(groups, worst_likeness)
+    worst = over_centroid_gaps(partition, worst_likeness)
     if np.isnan(worst).any():
-        row = (groups.codes == np.isnan(worst).argmax()).argmax()
+        row = (partition.codes == np.isnan(worst).argmax()).argmax()
         raise ValueError(
             f"The cluster of row {row} and another are copies of one and the same point, "
             "so Davies-Bouldin is 0 / 0."

@@ -15,18 +15,18 @@ from clustergrade.distances.reachability.boruvka import (
     spanning_trees,
 )
 from clustergrade.distances.reachability.core_distances import core_distances
-from clustergrade.distances.reachability.unique_rows import distinct_rows
+from clustergrade.distances.reachability.unique_rows import unique_rows
 from clustergrade.utils.typing import Floats, Integers
 
 
-def dbcv(groups: Partition) -> float:
-    kept = groups.counts > 1
+def dbcv(partition: Partition) -> float:
+    kept = partition.counts > 1
     if np.count_nonzero(kept) < 2:
         raise ValueError(
             "DBCV counts clusters of one row as noise, and fewer than 2 others remain."
         )
-    afford_trees(groups)
-    rows = distinct_rows(groups, kept)
+    afford_trees(partition)
+    rows = unique_rows(partition, kept)
     core = core_distances(rows)
     forest = spanning_trees(rows, core)
     inner = forest.degrees > 1
@@ -37,7 +37,7 @@ def dbcv(groups: Partition) -> float:
     # Both are 0 for clusters that are one and the same point, which are neither good nor bad.
     larger = np.maximum(separation, sparseness)
     validity = (separation - sparseness) / np.where(larger > 0, larger, 1)
-    return float(np.sort(validity * groups.counts[kept]).sum() / groups.space.rows)
+    return float(np.sort(validity * partition.counts[kept]).sum() / partition.space.rows)
 
 
 def _sparseness(forest: Forest, clusters: Integers) -> Floats:

@@ -11,29 +11,31 @@ from clustergrade.indices.preconditions import ratio
 
 SEPARATIONS: dict[str, Callable[[Partition], float]] = {
     "single": closest_pair,
-    "complete": lambda groups: lowest_between(groups, "greatest"),
-    "average": lambda groups: lowest_between(groups, "mean"),
-    "centroid": lambda groups: over_centroid_gaps(groups, lambda _, gaps: gaps.min(axis=1)).min(),
+    "complete": lambda partition: lowest_between(partition, "greatest"),
+    "average": lambda partition: lowest_between(partition, "mean"),
+    "centroid": lambda partition: over_centroid_gaps(
+        partition, lambda _, gaps: gaps.min(axis=1)
+    ).min(),
 }
 DIAMETERS: dict[str, Callable[[Partition], float]] = {
     "complete": widest_pair,
-    "average": lambda groups: highest_within(groups, "mean"),
-    "centroid": lambda groups: 2 * scatters(groups).max(),
+    "average": lambda partition: highest_within(partition, "mean"),
+    "centroid": lambda partition: 2 * scatters(partition).max(),
 }
 
 
-def dunn(groups: Partition, separation: str = "single", diameter: str = "complete") -> float:
+def dunn(partition: Partition, separation: str = "single", diameter: str = "complete") -> float:
     for role, name, known in (
         ("separation", separation, SEPARATIONS),
         ("diameter", diameter, DIAMETERS),
     ):
         if name not in known:
             raise ValueError(f"Unknown {role} {name!r}. Choose from {', '.join(known)}.")
-        if name == "centroid" and not groups.space.euclidean:
+        if name == "centroid" and not partition.space.euclidean:
             raise ValueError(f"{role}='centroid' needs the Euclidean metric.")
     return ratio(
-        groups,
-        SEPARATIONS[separation](groups),
-        DIAMETERS[diameter](groups),
+        partition,
+        SEPARATIONS[separation](partition),
+        DIAMETERS[diameter](partition),
         "Every cluster is a single repeated point and two of them coincide, so Dunn is 0 / 0.",
     )

@@ -4,6 +4,6 @@ from clustergrade.distances.partition import Partition
 from clustergrade.distances.summaries.moments import variances
 
 
-def inertia(groups: Partition) -> float:
-    within = (groups.sizes * variances(groups)).sum()
-    return float(groups.space.in_units(within, power=2))
+def inertia(partition: Partition) -> float:
+    within = (partition.sizes * variances(partition)).sum()
+    return float(partition.space.in_units(within, power=2))

@@ -12,7 +12,7 @@ from clustergrade.inputs.arrays.matrix import is_sparse
 from clustergrade.utils.typing import Floats, Integers
 
 
-def partition(
+def checked_partition(
     space: MetricSpace, codes: Integers, weights: Floats | None = None, budget: float = np.inf
 ) -> Partition:
     """Group the rows, or say why no index is defined."""
@@ -20,48 +20,48 @@ def partition(
         raise ValueError(f"X has {space.rows} rows, but there are {len(codes)} labels.")
     if weights is not None and not weights.all():
         codes = np.where(weights > 0, codes, NOISE)
-    groups = Partition(space, codes, weights, budget)
-    if not groups.counts.all():
-        renumbered = np.append(np.cumsum(groups.counts > 0) - 1, NOISE)
-        groups = Partition(space, renumbered[codes], weights, budget)
-    k, clustered = groups.k, int(groups.sizes.sum())
+    partition = Partition(space, codes, weights, budget)
+    if not partition.counts.all():
+        renumbered = np.append(np.cumsum(partition.counts > 0) - 1, NOISE)
+        partition = Partition(space, renumbered[codes], weights, budget)
+    k, clustered = partition.k, int(partition.sizes.sum())
     if k < 2:
-        noise = int(total_weight(groups)) - clustered
+        noise = int(total_weight(partition)) - clustered
         left = f"remains once the {noise} noise rows are set aside" if noise else "was found"
         raise ValueError(f"{'Only 1' if k else 'No'} cluster {left}; at least 2 are needed.")
     if k == clustered:
         raise ValueError(f"Every row is its own cluster ({k} clusters, {clustered} rows).")
-    if space.scale.loses and np.count_nonzero(_largest_values(groups) < FAINT) > 1:
+    if space.scale.loses and np.count_nonzero(_largest_values(partition) < FAINT) > 1:
         raise ValueError(
             "Some clusters hold only values so much smaller than the largest, by a factor of over "
             "1e130, that their distances cannot be computed. Take logarithms first."
         )
-    if _all_identical(groups):
-        rows = "rows" if groups.counts.sum() == space.rows else "rows that are in a cluster"
+    if _all_identical(partition):
+        rows = "rows" if partition.counts.sum() == space.rows else "rows that are in a cluster"
         raise ValueError(f"All {rows} are identical under this metric, so no index is defined.")
-    return groups
+    return partition
 
 
-def total_weight(groups: Partition) -> float:
+def total_weight(partition: Partition) -> float:
     """Of all rows, noise included."""
-    return groups.space.rows if groups.weights is None else float(groups.weights.sum())
+    return partition.space.rows if partition.weights is None else float(partition.weights.sum())
 
 
-def ratio(groups: Partition, top: float, bottom: float, undefined: str, power: int = 1) -> float:
+def ratio(partition: Partition, top: float, bottom: float, undefined: str, power: int = 1) -> float:
     """Of two distances, or of that power of them.
 
     A positive number over 0 is infinite, and 0 over 0 is an error: never a made-up score.
     """
     if not (top or bottom):
         raise ValueError(undefined)
-    return float(groups.space.scale.quotient(top, bottom, power))
+    return float(partition.space.scale.quotient(top, bottom, power))
 
 
-def _largest_values(groups: Partition) -> Floats:
+def _largest_values(partition: Partition) -> Floats:
     """Each cluster's largest magnitude."""
-    largest = np.zeros(groups.k + 1)  # the last serves noise
-    for span, sizes in groups.space.points.stream(_row_sizes):
-        np.fmax.at(largest, groups.codes[span], sizes)
+    largest = np.zeros(partition.k + 1)  # the last serves noise
+    for span, sizes in partition.space.points.stream(_row_sizes):
+        np.fmax.at(largest, partition.codes[span], sizes)
     return largest[:-1]
 
 
@@ -70,12 +70,12 @@ def _row_sizes(block: Block) -> Floats:
     return np.ravel(sizes)
 
 
-def _all_identical(groups: Partition) -> bool:
-    points = groups.space.points
-    two = points.take(find_each(groups.codes, groups.k)[:2])
+def _all_identical(partition: Partition) -> bool:
+    points = partition.space.points
+    two = points.take(find_each(partition.codes, partition.k)[:2])
     if not points.sparse and (two[0] != two[1]).any():
         return False
-    parts = points.stream(_differs, lambda span: (groups.codes[span], two[:1]))
+    parts = points.stream(_differs, lambda span: (partition.codes[span], two[:1]))
     return not any(differs for _, differs in parts)
 
 

@@ -9,14 +9,14 @@ from clustergrade.distances.mean_distances.plan import exact_work
 from clustergrade.distances.partition import TooMuchWork
 from clustergrade.distances.space import MetricSpace
 from clustergrade.distances.summaries.moments import scatters
-from clustergrade.indices.preconditions import partition
+from clustergrade.indices.preconditions import checked_partition
 from clustergrade.indices.registry import INDICES
 from clustergrade.indices.silhouette import Silhouettes, silhouettes
 from clustergrade.indices.silhouette_estimate import estimate, rough_silhouettes
 from clustergrade.utils.lazy import lazy
 from clustergrade.utils.typing import Floats, Integers
 
-# Past this much work on pairs, in the rulers' nanoseconds, the silhouette is estimated and other
+# Past this much work on pairs, in nominal nanoseconds, the silhouette is estimated and other
 # scores are left out: about 100,000 rows of 16 columns, or two seconds of one core.
 WORK_LIMIT = 2e9
 # Fewer rows than this are always scored exactly, however slow the metric.
@@ -36,8 +36,8 @@ class Scoresheet:
     ) -> None:
         self.exact, self.seed = exact, seed
         budget = math.inf if exact or space.rows <= ALWAYS_EXACT_ROWS else WORK_LIMIT
-        self.space, self.groups = space, partition(space, codes, budget=budget)
-        self.codes, self.sizes = self.groups.codes, self.groups.counts
+        self.space, self.partition = space, checked_partition(space, codes, budget=budget)
+        self.codes, self.sizes = self.partition.codes, self.partition.counts
         self._scores: dict[str, Score] = {}
 
     def score(self, name: str) -> Score:
@@ -51,23 +51,23 @@ class Scoresheet:
     @lazy
     def silhouettes(self) -> Silhouettes:
         estimated = self._is_long() and self.score("silhouette").margin
-        return rough_silhouettes(self.groups) if estimated else self._exact_silhouettes
+        return rough_silhouettes(self.partition) if estimated else self._exact_silhouettes
 
     @property
     def scatter(self) -> Floats | None:
         """Each cluster's mean distance to its centroid."""
-        return self.space.in_units(scatters(self.groups)) if self.space.euclidean else None
+        return self.space.in_units(scatters(self.partition)) if self.space.euclidean else None
 
     @lazy
     def _exact_silhouettes(self) -> Silhouettes:
-        return silhouettes(self.groups)
+        return silhouettes(self.partition)
 
     def _is_long(self) -> bool:
-        return exact_work(self.groups) > self.groups.budget
+        return exact_work(self.partition) > self.partition.budget
 
     def _silhouette(self) -> Score:
         found = self._is_long() and estimate(
-            self.groups, TOLERANCE, CONFIDENCE, np.random.default_rng(self.seed)
+            self.partition, TOLERANCE, CONFIDENCE, np.random.default_rng(self.seed)
         )
         if found:
             return Score(found.value, found.margin or None)
@@ -78,7 +78,7 @@ class Scoresheet:
         if index.euclidean_only and not self.space.euclidean:
             return Score(None, reason="It is defined for the Euclidean metric only.")
         try:
-            return Score(index.compute(self.groups))
+            return Score(index.compute(self.partition))
         except TooMuchWork:
             return Score(
                 None,

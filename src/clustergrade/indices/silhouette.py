@@ -33,26 +33,26 @@ def widths(own: Floats, b: Floats, codes: Integers, sizes: Floats) -> tuple[Floa
     return np.divide(b - a, larger, out=np.zeros(len(a)), where=defined), a
 
 
-def silhouette(groups: Partition) -> float:
+def silhouette(partition: Partition) -> float:
     total = 0.0
-    for span, means in mean_distances(groups):
-        s, _ = widths(means.own, means.other, groups.codes[span], groups.sizes)
-        total += float((s if groups.weights is None else s * groups.weights[span]).sum())
-    return total / total_weight(groups)
+    for span, means in mean_distances(partition):
+        s, _ = widths(means.own, means.other, partition.codes[span], partition.sizes)
+        total += float((s if partition.weights is None else s * partition.weights[span]).sum())
+    return total / total_weight(partition)
 
 
-def silhouettes(groups: Partition) -> Silhouettes:
-    return gather(groups, mean_distances(groups), exact=True)
+def silhouettes(partition: Partition) -> Silhouettes:
+    return gather(partition, mean_distances(partition), exact=True)
 
 
-def gather(groups: Partition, spans: Iterable[tuple[slice, Means]], exact: bool) -> Silhouettes:
-    count, in_units = groups.space.rows, groups.space.in_units
+def gather(partition: Partition, spans: Iterable[tuple[slice, Means]], exact: bool) -> Silhouettes:
+    count, in_units = partition.space.rows, partition.space.in_units
     rows = Silhouettes(
         np.empty(count), np.empty(count), np.empty(count), np.empty(count, np.int32), exact
     )
     for span, means in spans:
-        noise = groups.codes[span] == NOISE
-        rows.value[span], a = widths(means.own, means.other, groups.codes[span], groups.sizes)
+        noise = partition.codes[span] == NOISE
+        rows.value[span], a = widths(means.own, means.other, partition.codes[span], partition.sizes)
         rows.own[span] = np.where(noise, np.nan, in_units(a))
         rows.other[span] = np.where(noise, np.nan, in_units(means.other))
         rows.neighbour[span] = np.where(noise, NOISE, means.neighbour)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from clustergrade.distances.mean_distances import approximate as sampled
+from clustergrade.distances.mean_distances import approximate
 from clustergrade.distances.mean_distances.plan import exact_work
 from clustergrade.distances.mean_distances.result import Means
 from clustergrade.distances.partition import Partition, grouping_order
@@ -25,7 +25,7 @@ _FEWEST_DRAWS, _FEWEST_PER_STRATUM = 200, 3
 # Each of the margin's two parts is planned to be this share of the tolerance, so that a second
 # sample is nearly always the last.
 _AIM = 0.6
-# What an estimate costs however small the data, in the rulers' nanoseconds.
+# What an estimate costs however small the data, in nominal nanoseconds.
 _OVERHEAD = 1e7
 
 
@@ -43,33 +43,33 @@ class Estimate(NamedTuple):
 
 
 def estimate(
-    groups: Partition, tolerance: float, confidence: float, random: np.random.Generator
+    partition: Partition, tolerance: float, confidence: float, random: np.random.Generator
 ) -> Estimate | None:
     """None where the exact score is cheaper."""
-    spare = exact_work(groups) / 2 - sampled.guide_work(groups) - _OVERHEAD
-    affordable = spare / (groups.counts.sum() * groups.space.backend.cost)
+    spare = exact_work(partition) / 2 - approximate.guide_work(partition) - _OVERHEAD
+    affordable = spare / (partition.counts.sum() * partition.space.backend.cost)
     if affordable < _FEWEST_DRAWS:
         return None
-    return by_sampling(groups, tolerance, confidence, random, affordable)
+    return by_sampling(partition, tolerance, confidence, random, affordable)
 
 
 def by_sampling(
-    groups: Partition,
+    partition: Partition,
     tolerance: float,
     confidence: float,
     random: np.random.Generator,
     most_draws: float = math.inf,
 ) -> Estimate | None:
     """None if it would take more than ``most_draws`` rows."""
-    sampled.guide(groups, random)
-    proxy_total, strata = 0.0, np.empty(groups.space.rows, np.int32)
-    for span, (total, found) in sampled.over_rough_means(groups, _stratify):
+    approximate.guide(partition, random)
+    proxy_total, strata = 0.0, np.empty(partition.space.rows, np.int32)
+    for span, (total, found) in approximate.over_approximate_means(partition, _stratify):
         proxy_total += total
         strata[span] = found
-    counts = tally(strata, -1, groups.k * _CLASSES + 1)[1:]
+    counts = tally(strata, -1, partition.k * _CLASSES + 1)[1:]
     order, live = grouping_order(strata, counts), np.flatnonzero(counts)
     counts, starts = counts[live], (np.cumsum(counts) - counts)[live]
-    shares = counts / groups.space.rows
+    shares = counts / partition.space.rows
     stakes = shares * _CLASS_ERRORS[live % _CLASSES]
     # Rows that are rare enough to escape the sample can still move the mean by this much per draw.
     escape = -math.log(1 - confidence)
@@ -84,26 +84,28 @@ def by_sampling(
             at + random.choice(n, m, replace=False)
             for at, n, m in zip(starts, counts, draws, strict=True)
         ]
-        errors = _proxy_errors(groups, order[np.concatenate(places)])
+        errors = _proxy_errors(partition, order[np.concatenate(places)])
         correction, sampling = _stratified_mean(errors, draws, counts, shares, confidence)
         margin = math.hypot(sampling, escape * (stakes / draws)[draws < counts].max(initial=0))
         if margin <= tolerance:
-            value = min(max(proxy_total / groups.space.rows + correction, -1.0), 1.0)
+            value = min(max(proxy_total / partition.space.rows + correction, -1.0), 1.0)
             return Estimate(value, max(value - margin, -1.0), min(value + margin, 1.0))
         wanted *= max(2.0, (sampling / (_AIM * tolerance)) ** 2)
 
 
-def rough_silhouettes(groups: Partition) -> Silhouettes:
+def rough_silhouettes(partition: Partition) -> Silhouettes:
     """Every row's proxy."""
-    return gather(groups, sampled.over_rough_means(groups, _as_means, True), exact=False)
+    return gather(
+        partition, approximate.over_approximate_means(partition, _as_means, True), exact=False
+    )
 
 
-def _as_means(rough: sampled.ApproximateMeans, codes: Integers, sizes: Floats) -> Means:
+def _as_means(rough: approximate.ApproximateMeans, codes: Integers, sizes: Floats) -> Means:
     return Means(*rough[:3])  # type: ignore[arg-type]
 
 
 def _stratify(
-    rough: sampled.ApproximateMeans, codes: Integers, sizes: Floats
+    rough: approximate.ApproximateMeans, codes: Integers, sizes: Floats
 ) -> tuple[float, Integers]:
     proxy, _ = widths(rough.own, rough.other, codes, sizes)
     classes = np.zeros(len(codes), np.int32)
@@ -116,9 +118,11 @@ def _stratify(
     return float(proxy.sum()), np.where(codes < 0, -1, codes * _CLASSES + classes)
 
 
-def _proxy_errors(groups: Partition, rows: Integers) -> Floats:
-    rough, exact = sampled.means_of_rows(groups, rows)
-    s, proxy = (widths(m.own, m.other, groups.codes[rows], groups.sizes)[0] for m in (exact, rough))
+def _proxy_errors(partition: Partition, rows: Integers) -> Floats:
+    rough, exact = approximate.means_of_rows(partition, rows)
+    s, proxy = (
+        widths(m.own, m.other, partition.codes[rows], partition.sizes)[0] for m in (exact, rough)
+    )
     return s - proxy
 
 

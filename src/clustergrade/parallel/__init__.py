@@ -1,1 +1,3 @@
-"""Who runs the work: threads or a Dask cluster, with the libraries held to one thread each."""
+"""Who runs the work: threads or a Dask cluster, with the libraries held to one thread each.
+Start at ``executor.run``.
+"""

@@ -9,13 +9,16 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import lru_cache
-from typing import Any
+from typing import TYPE_CHECKING
 
 from clustergrade.parallel.sklearn_settings import sklearn_defaults
 
+if TYPE_CHECKING:
+    from threadpoolctl import LibController
+
 
 @lru_cache(maxsize=1)
-def _libraries(modules_loaded: int) -> tuple[list[Any], list[Any]]:
+def _libraries(modules_loaded: int) -> tuple[list["LibController"], list["LibController"]]:
     """The BLAS and the OpenMP libraries. Looking is slow, so it waits for a new import."""
     from threadpoolctl import ThreadpoolController
 
@@ -30,9 +33,9 @@ class _BlasLimit:
     def __init__(self) -> None:
         self.lock = threading.Lock()
         self.holders = 0
-        self.saved: dict[str, tuple[Any, int]] = {}
+        self.saved: dict[str, tuple[LibController, int]] = {}
 
-    def acquire(self, libraries: list[Any]) -> None:
+    def acquire(self, libraries: list["LibController"]) -> None:
         with self.lock:
             self.holders += 1
             for library in libraries:

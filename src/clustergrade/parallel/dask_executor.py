@@ -6,10 +6,14 @@ from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import CancelledError
 from contextlib import contextmanager
 from itertools import islice
-from typing import Any
+from typing import TYPE_CHECKING, Generic
 
-from clustergrade.config import Config
-from clustergrade.parallel.executor import run_task
+from clustergrade.config import Config, current_config
+from clustergrade.parallel.task import Result, Shared, Task, run_task
+from clustergrade.utils.typing import Matrix
+
+if TYPE_CHECKING:
+    from distributed import Client, Future
 
 # Long enough for a busy scheduler to answer, short enough to tell a wrong address quickly.
 _CONNECT_SECONDS = 8
@@ -17,11 +21,11 @@ _CONNECT_SECONDS = 8
 _AHEAD_PER_THREAD = 4
 # How often the data is sent again after the last worker that held it has died.
 _RESENDS = 3
-_sent: dict[tuple[int, str], Any] = {}
+_sent: dict[tuple[int, str], "Future"] = {}
 
 
 @contextmanager
-def connect(address: str) -> Iterator[Any]:
+def connect(address: str) -> Iterator["Client"]:
     """A client of the scheduler at ``address``, closed on exit."""
     try:
         from distributed import Client
@@ -39,20 +43,20 @@ def connect(address: str) -> Iterator[Any]:
 
 def run_on_cluster(
     config: Config,
-    function: Callable[[Any, Any], Any],
-    tasks: Iterable[Any],
-    shared: Any,
+    function: Callable[[Shared, Task], Result],
+    tasks: Iterable[Task],
+    shared: Shared,
     total: int | None,
     batch: int,
-) -> Generator[Any, None, None]:
+) -> Generator[Result, None, None]:
     client, settings = config.client, config._replace(client=None, progress=False)
     ahead = _AHEAD_PER_THREAD * _worker_threads(client)
     batch = max(1, min(batch, (total or batch * ahead) // ahead))
     remaining = iter(tasks)
-    pending: deque[tuple[list[Any], Any]] = deque()
+    pending: deque[tuple[list[Task], Future]] = deque()
     parcel = _send(client, shared)
 
-    def submit(group: list[Any]) -> tuple[list[Any], Any]:
+    def submit(group: list[Task]) -> tuple[list[Task], "Future"]:
         job = _Job((settings, function, group))
         return group, client.submit(_run_batch, parcel, job, pure=False)
 
@@ -79,19 +83,66 @@ def run_on_cluster(
             client.cancel([future for _, future in pending])
 
 
-class _Job:
+def run_on_chunks(
+    array: Matrix,
+    function: Callable[..., Result],
+    arguments: Callable[[slice], tuple[object, ...]],
+    spans: list[slice],
+    threads: int,
+) -> Iterator[Result]:
+    """Yield ``function(array[span], *arguments(span))`` from where Dask computes each chunk."""
+    import dask
+
+    config, step = current_config(), spans[0].stop
+    per_chunk = max(1, round(max(array.chunks[0]) / step))
+    chunks = array.rechunk((per_chunk * step, -1)).to_delayed().ravel()
+    at_once = _AHEAD_PER_THREAD * (
+        sum(config.client.nthreads().values()) if config.client else threads
+    )
+
+    def delayed(at: int) -> object:
+        given = [arguments(span) for span in spans[at * per_chunk : (at + 1) * per_chunk]]
+        job = _ChunkJob(config._replace(client=None), function, step, given)
+        return dask.delayed(job, pure=False)(chunks[at])
+
+    jobs = map(delayed, range(len(chunks)))
+    while window := list(islice(jobs, max(1, at_once))):
+        for results in dask.compute(*window, scheduler=config.client, num_workers=threads):
+            yield from results
+
+
+class _ChunkJob(Generic[Result]):
+    def __init__(
+        self,
+        config: Config,
+        function: Callable[..., Result],
+        step: int,
+        given: list[tuple[object, ...]],
+    ) -> None:
+        self.config, self.function, self.step, self.given = config, function, step, given
+
+    def __call__(self, chunk: Matrix) -> list[Result]:
+        return [run_task(self.config, self._span, chunk, at) for at in range(len(self.given))]
+
+    def _span(self, chunk: Matrix, at: int) -> Result:
+        return self.function(chunk[at * self.step : (at + 1) * self.step], *self.given[at])
+
+
+class _Job(Generic[Shared]):
     """Keeps Dask from searching lists and tuples for tasks of its own."""
 
-    def __init__(self, content: Any) -> None:
+    def __init__(self, content: Shared) -> None:
         self.content = content
 
 
-def _run_batch(parcel: _Job, job: _Job) -> list[Any]:
+def _run_batch(
+    parcel: _Job[Shared], job: _Job[tuple[Config, Callable[[Shared, Task], Result], list[Task]]]
+) -> list[Result]:
     settings, function, tasks = job.content
     return [run_task(settings, function, parcel.content, task) for task in tasks]
 
 
-def _worker_threads(client: Any) -> int:
+def _worker_threads(client: "Client") -> int:
     try:
         threads = client.nthreads() or client.wait_for_workers(1, timeout=_CONNECT_SECONDS)
     except TimeoutError:
@@ -99,7 +150,7 @@ def _worker_threads(client: Any) -> int:
     return int(sum((threads or client.nthreads()).values()))
 
 
-def _send(client: Any, shared: Any, again: bool = False) -> Any:
+def _send(client: "Client", shared: object, again: bool = False) -> "Future":
     """Put ``shared`` on the cluster. The engine's data stays there for as long as it lives here."""
     key = id(shared), client.id
     if key in _sent and not again:

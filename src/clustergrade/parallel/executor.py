@@ -1,29 +1,25 @@
 """The one seam between work and who runs it. Results always come back in task order."""
 
 import os
-import threading
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator, Sized
 from concurrent.futures import Executor, Future
 from contextlib import closing
 from functools import cache
-from typing import Any, TypeVar
 
-from clustergrade.config import Config, current_config, using
+from clustergrade.config import Config, current_config
 from clustergrade.parallel.blas_limits import one_thread_each, single_threaded_libraries
 from clustergrade.parallel.progress import Progress
+from clustergrade.parallel.task import Result, Shared, Task, run_task, this_thread
 
-__all__ = ["run", "run_task", "single_threaded_libraries", "thread_count"]
+__all__ = ["run", "single_threaded_libraries", "thread_count"]
 
-Task = TypeVar("Task")
-Result = TypeVar("Result")
 
 # Tasks handed out ahead of the one awaited: enough to ride out a slow one, and few enough that
 # finished results do not pile up.
 _AHEAD_PER_THREAD = 8
 # Waiting in short spells keeps Ctrl-C and the progress bar alive on every platform.
 _WAIT_SECONDS = 0.2
-_this_thread = threading.local()
 
 
 @cache
@@ -40,9 +36,9 @@ def thread_count() -> int:
 
 
 def run(
-    function: Callable[[Any, Task], Result],
+    function: Callable[[Shared, Task], Result],
     tasks: Iterable[Task],
-    shared: Any = None,
+    shared: Shared = None,  # type: ignore[assignment]
     *,
     title: str = "",
     remote: bool = False,
@@ -54,7 +50,7 @@ def run(
     With ``remote``, a configured Dask client runs the tasks, ``batch`` at a time: ``function``
     must then be importable, and ``shared`` is sent once to each worker.
     """
-    if getattr(_this_thread, "in_task", False):
+    if getattr(this_thread, "in_task", False):
         yield from (function(shared, task) for task in tasks)
         return
     config = current_config()
@@ -74,22 +70,11 @@ def run(
                 yield result
 
 
-def run_task(
-    config: Config, function: Callable[[Any, Task], Result], shared: Any, task: Task
-) -> Result:
-    _this_thread.in_task = True
-    try:
-        with using(config._replace(client=None)), single_threaded_libraries():
-            return function(shared, task)
-    finally:
-        _this_thread.in_task = False
-
-
 def _run_on_threads(
     config: Config,
-    function: Callable[[Any, Task], Result],
+    function: Callable[[Shared, Task], Result],
     tasks: Iterable[Task],
-    shared: Any,
+    shared: Shared,
     progress: Progress,
 ) -> Generator[Result, None, None]:
     threads = thread_count()

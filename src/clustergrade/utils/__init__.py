@@ -1,1 +1,3 @@
-"""Small things that every layer uses: array types, wording and lazy attributes."""
+"""Small things that every layer uses: wording, lazy attributes and type aliases.
+``typing`` names the arrays that the layers pass to one another.
+"""

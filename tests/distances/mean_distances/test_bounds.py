@@ -6,7 +6,7 @@ from scipy.spatial.distance import cdist
 from clustergrade.distances.mean_distances import pruned
 from clustergrade.distances.mean_distances.all_pairs import means_from_all_pairs
 from clustergrade.distances.mean_distances.bounds import bounds_for
-from clustergrade.distances.mean_distances.prune_plan import rivals
+from clustergrade.distances.mean_distances.prune_plan import unpruned_clusters
 from clustergrade.distances.partition import Partition, grouping_order
 from clustergrade.distances.space import MetricSpace
 
@@ -44,7 +44,7 @@ def test_pruning_skips_most_clusters_and_changes_nothing():
     codes = random.integers(0, 12, 12_000)
     X = random.normal(size=(12, 8))[codes] * 2 + random.normal(size=(12_000, 8))
     groups = Partition(MetricSpace(X), codes)
-    clusters, _ = rivals(X, groups.codes, bounds_for(groups))
+    clusters, _ = unpruned_clusters(X, groups.codes, bounds_for(groups))
     assert len(clusters) < 2 * len(X)
     some, every = pruned.means_by_pruning(groups), means_from_all_pairs(groups)
     assert some.own == pytest.approx(every.own, rel=1e-11)

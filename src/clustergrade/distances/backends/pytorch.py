@@ -1,11 +1,13 @@
 """Tiles on a PyTorch device. The same code runs on a GPU and on CPU tensors."""
 
 import math
-from typing import Any
+from importlib import import_module
+from types import ModuleType
 
 import numpy as np
+from numpy.typing import DTypeLike
 
-from clustergrade.distances.backends.generic import ProductBackend
+from clustergrade.distances.backends.gemm import ProductBackend
 from clustergrade.distances.row_blocks import Block, RowBlocks
 from clustergrade.inputs.arrays.matrix import is_tensor
 from clustergrade.utils.typing import Floats
@@ -17,7 +19,7 @@ _FLOAT32_FROM_COLUMNS = 24
 _GPU_SIDE, _CPU_SIDE = 8192, 512
 
 
-def checked_device(name: Any) -> str:
+def checked_device(name: object) -> str:
     try:
         import torch
     except ImportError:
@@ -30,7 +32,7 @@ def checked_device(name: Any) -> str:
 
 
 class DeviceBackend(ProductBackend):
-    def __init__(self, metric: str, columns: int, dtype: Any, device: str) -> None:
+    def __init__(self, metric: str, columns: int, dtype: DTypeLike, device: str) -> None:
         super().__init__(columns, rooted=metric == "euclidean")
         self.metric, self.device = metric, device
         self.side = _CPU_SIDE if device == "cpu" else _GPU_SIDE
@@ -40,10 +42,8 @@ class DeviceBackend(ProductBackend):
         self.dtype = "float32" if narrow and self._has_full_float32() else "float64"
 
     @property
-    def xp(self) -> Any:
-        import torch
-
-        return torch
+    def xp(self) -> ModuleType:  # type: ignore[override]
+        return import_module("torch")
 
     def _has_full_float32(self) -> bool:
         """False where the user lets PyTorch trade digits for speed (TF32, bfloat16)."""
@@ -52,23 +52,23 @@ class DeviceBackend(ProductBackend):
         except RuntimeError:  # raised once a back end's own setting is in use
             return False
 
-    def place(self, values: Any, like: Any = None) -> Any:
+    def place(self, values: Block) -> Block:
         dtype = getattr(self.xp, self.dtype)
         if is_tensor(values):
             return values.to(self.device, dtype)
         return self.xp.tensor(values, dtype=dtype, device=self.device)
 
-    def fetch(self, values: Any) -> Floats:
+    def fetch(self, values: Block) -> Floats:
         return values.cpu().numpy()  # type: ignore[no-any-return]
 
-    def table(self, left: Block, right: Block) -> Any:
+    def table(self, left: Block, right: Block) -> Block:
         with self.xp.autocast(self.device.partition(":")[0], enabled=False):
             if self.metric not in _NORMS:
                 return super().table(left, right)
             table = self.xp.cdist(self.place(left), self.place(right), _NORMS[self.metric])
         return table / left.shape[1] if self.metric == "hamming" else table
 
-    def hold(self, points: RowBlocks) -> Any:
+    def hold(self, points: RowBlocks) -> Block:
         """All rows on the device. A tensor that needs no conversion stays as it lies."""
         if is_tensor(points.source) and not points.conversions:
             return points.source.to(self.device)

@@ -1,1 +1,3 @@
-"""The compiled loops, and how they are compiled and cached."""
+"""The compiled loops, and how they are compiled and cached.
+Start at ``packing.register_tile``, the microkernel that ``pairwise`` calls.
+"""

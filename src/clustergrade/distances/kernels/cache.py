@@ -84,12 +84,14 @@ def _source_digest(module: str) -> bytes:
                 # A constant does not say which file it came from.
                 shown = value.tolist() if isinstance(value, np.ndarray) else value
                 digest.update(f"{label}={shown!r}".encode())
-            home = getattr(value, "__name__" if isinstance(value, ModuleType) else "__module__", "")
-            if not isinstance(home, str) or home.partition(".")[0] != _PACKAGE:
+            source = getattr(
+                value, "__name__" if isinstance(value, ModuleType) else "__module__", ""
+            )
+            if not isinstance(source, str) or source.partition(".")[0] != _PACKAGE:
                 continue
             if isinstance(value, FunctionType):
                 # An upgrade may have replaced the file since this process loaded it.
                 digest.update(marshal.dumps(value.__code__, _REPEATABLE_MARSHAL))
-            if home not in modules:
-                modules.append(home)
+            if source not in modules:
+                modules.append(source)
     return digest.digest()

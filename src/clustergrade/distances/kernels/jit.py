@@ -2,19 +2,19 @@
 
 from collections.abc import Callable
 from contextlib import suppress
-from typing import Any, TypeVar, cast
+from typing import TypeVar, cast
 
 import numba
 
 from clustergrade.distances.kernels.cache import KernelCache
 
-Function = TypeVar("Function", bound=Callable[..., Any])
+Function = TypeVar("Function", bound=Callable[..., object])
 
 # Kernels are serial and release the GIL: parallel=True is unsafe beside threads and forks.
 _OPTIONS = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
 
 
-def kernel(function: Function, **options: Any) -> Function:
+def kernel(function: Function, **options: object) -> Function:
     """Compile on first use, and keep the result on disk wherever a folder is writable."""
     compiled = numba.njit(**_OPTIONS, **options)(function)
     with suppress(RuntimeError, OSError):
@@ -22,7 +22,7 @@ def kernel(function: Function, **options: Any) -> Function:
     return cast(Function, compiled)
 
 
-def lean_kernel(function: Function, **options: Any) -> Function:
+def lean_kernel(function: Function, **options: object) -> Function:
     """A kernel that allocates nothing. Counting references would cost more than its arithmetic."""
     return kernel(function, _nrt=False, **options)
 

@@ -3,15 +3,18 @@
 One side of a tile lies in *panels*: as many rows as there are lanes, column by column. The other
 side stays row by row and is read four rows at a time. Both are padded with their last row.
 """
+# mypy: disable-error-code="no-any-return"
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import DTypeLike
 
 from clustergrade.distances.kernels.jit import inlined, lean_kernel, summing_kernel
 from clustergrade.distances.kernels.simd_intrinsics import (
     LANE_BYTES,
     SQUARE,
+    Vector,
     any_below,
     copy_transposed,
     differs,
@@ -23,13 +26,14 @@ from clustergrade.distances.kernels.simd_intrinsics import (
     multiply_add,
     store,
 )
-from clustergrade.utils.typing import Floats
+from clustergrade.utils.typing import Floats, Integers
 
 # How a column adds to a pair's running value. PRODUCTS reaches the squared Euclidean distance
 # as |x|² - 2 x·y + |y|²: a matrix product, with half the arithmetic of SQUARES.
 SQUARES, PRODUCTS, ABSOLUTE, LARGEST, UNEQUAL = range(5)
 ROWS_AT_ONCE = 4
 _CACHE_LINE = 64
+RegisterTile = tuple[Vector, Vector, Vector, Vector, int]
 
 
 class Packed(NamedTuple):
@@ -46,7 +50,7 @@ class Packed(NamedTuple):
     scratch: Floats
 
 
-def aligned(dtype: Any, *shape: int) -> Floats:
+def aligned(dtype: DTypeLike, *shape: int) -> Floats:
     """An empty array that starts on a cache line, so that no vector straddles two."""
     size = int(np.dtype(dtype).itemsize)
     for length in shape:
@@ -56,7 +60,7 @@ def aligned(dtype: Any, *shape: int) -> Floats:
 
 
 @lean_kernel
-def _to_next_line(memory: Any) -> Any:
+def _to_next_line(memory: Integers) -> np.int64:
     return (_CACHE_LINE - np.int64(memory.ctypes.data) % _CACHE_LINE) % _CACHE_LINE
 
 
@@ -96,7 +100,7 @@ def _find_centre(block: Floats, centre: Floats) -> None:
 
 
 @lean_kernel
-def _fill_rows(block: Floats, centre: Floats, factor: Any, rows: Floats) -> None:
+def _fill_rows(block: Floats, centre: Floats, factor: float | np.floating, rows: Floats) -> None:
     for i in range(len(rows)):
         source = min(i, len(block) - 1)
         for c in range(len(centre)):
@@ -138,7 +142,7 @@ def _find_norms(panels: Floats, rows: Floats, lane_norms: Floats, row_norms: Flo
 
 
 @inlined
-def _add_column(step: int, running: Any, values: Any, value: Any) -> Any:
+def _add_column(step: int, running: Vector, values: Vector, value: float) -> Vector:
     if step == PRODUCTS:
         return multiply_add(values, value, running)
     if step == UNEQUAL:
@@ -152,7 +156,9 @@ def _add_column(step: int, running: Any, values: Any, value: Any) -> Any:
 
 
 @inlined
-def _over_columns(step: int, panels: Floats, panel: int, rows: Floats, row: int) -> Any:
+def _over_columns(
+    step: int, panels: Floats, panel: int, rows: Floats, row: int
+) -> tuple[Vector, ...]:
     _, columns, lanes = panels.shape
     lanes = LANE_BYTES // panels.itemsize
     a = b = c = d = filled(panels, 0)
@@ -168,8 +174,8 @@ def _over_columns(step: int, panels: Floats, panel: int, rows: Floats, row: int)
 
 
 @inlined
-def register_tile(step: int, packed: Packed, panel: int, row: int) -> Any:
-    """A panel against four rows: four Lanes, and how many pairs had to be recomputed.
+def register_tile(step: int, packed: Packed, panel: int, row: int) -> RegisterTile:
+    """A panel against four rows: four Vectors, and how many pairs had to be recomputed.
 
     Callers pass ``step`` as a constant, so that the compiler drops the other steps.
     """

@@ -3,8 +3,6 @@
 Each returns False when so many pairs need recomputing that differences would be quicker.
 """
 
-from typing import Any
-
 import numpy as np
 
 from clustergrade.distances.kernels.jit import inlined, lean_kernel
@@ -16,6 +14,7 @@ from clustergrade.distances.kernels.packing import (
     SQUARES,
     UNEQUAL,
     Packed,
+    RegisterTile,
     register_tile,
 )
 from clustergrade.distances.kernels.simd_intrinsics import (
@@ -55,7 +54,7 @@ def _repair_allowance(packed: Packed) -> int:
 
 
 @inlined
-def _any_step(packed: Packed, panel: int, row: int) -> Any:
+def _any_step(packed: Packed, panel: int, row: int) -> RegisterTile:
     if packed.step == PRODUCTS:
         return register_tile(PRODUCTS, packed, panel, row)
     if packed.step == SQUARES:

@@ -1,7 +1,6 @@
 """The compiled passes over single rows."""
 
 import math
-from typing import Any
 
 import numpy as np
 
@@ -70,7 +69,7 @@ def to_length(block: Floats, length: float) -> Floats:
 
 
 @inlined
-def _quotient(value: Any, divisor: Any) -> Any:
+def _quotient(value: float, divisor: float | np.floating) -> float | np.floating:
     return value / divisor
 
 

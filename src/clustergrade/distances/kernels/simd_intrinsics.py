@@ -1,17 +1,19 @@
-"""Explicit SIMD for Numba: a ``Lanes`` value is a few vector registers' worth of floats.
+"""Explicit SIMD for Numba: a ``Vector`` value is a few vector registers' worth of floats.
 
 They are generic LLVM vectors, which compile to AVX-512, AVX2 or NEON alike. ``+``, ``-``, ``*``
 and ``/`` work lane by lane, and a plain number on the right is repeated in every lane.
 """
 
 import operator
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Callable, Sequence
 
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
+from numba.core.base import BaseContext
+from numba.core.datamodel import DataModelManager
 from numba.core.registry import cpu_target
+from numba.core.typing import Signature
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
 _, _CPU, _FEATURES = cpu_target.target_context.codegen().magic_tuple()
@@ -23,62 +25,74 @@ LANE_BYTES = 256 if _AVX512 else 64
 FREE_SUBTRACTION = _CPU.startswith("znver")
 SQUARE = 8
 _INT = ir.IntType(32)
+_Values = Sequence[ir.Value]
+# What Numba asks of an intrinsic: its signature, and the function that emits its code.
+_Typed = tuple[Signature, Callable[..., ir.Value]]
 
 
 class Vector(types.Type):  # type: ignore[misc]
-    def __init__(self, dtype: Any) -> None:
+    def __init__(self, dtype: types.Float) -> None:
         self.dtype, self.count = dtype, LANE_BYTES * 8 // dtype.bitwidth
-        super().__init__(f"Lanes({dtype}, {self.count})")
+        super().__init__(f"Vector({dtype}, {self.count})")
 
 
 @register_model(Vector)
-class _LanesModel(models.PrimitiveModel):  # type: ignore[misc]
-    def __init__(self, manager: Any, lanes: Vector) -> None:
+class _VectorModel(models.PrimitiveModel):  # type: ignore[misc]
+    def __init__(self, manager: DataModelManager, lanes: Vector) -> None:
         element = manager.lookup(lanes.dtype).get_value_type()
         super().__init__(manager, lanes, ir.VectorType(element, lanes.count))
 
 
-def _pick(builder: Any, vector: Any, places: Any, second: Any = None) -> Any:
+def _pick(
+    builder: ir.IRBuilder, vector: ir.Value, places: Sequence[int], second: ir.Value = None
+) -> ir.Value:
     mask = ir.Constant(ir.VectorType(_INT, len(places)), list(places))
     return builder.shuffle_vector(vector, vector if second is None else second, mask)
 
 
-def _repeat(builder: Any, number: Any, count: int) -> Any:
+def _repeat(builder: ir.IRBuilder, number: ir.Value, count: int) -> ir.Value:
     empty = ir.Constant(ir.VectorType(number.type, 1), None)
     return _pick(builder, builder.insert_element(empty, number, _INT(0)), [0] * count)
 
 
-def _constant(like: Any, number: float) -> Any:
+def _constant(like: ir.Value, number: float) -> ir.Value:
     return ir.Constant(like.type, [number] * like.type.count)
 
 
-def _call(builder: Any, name: str, *arguments: Any) -> Any:
+def _call(builder: ir.IRBuilder, name: str, *arguments: ir.Value) -> ir.Value:
     kind = arguments[0].type
     signature = ir.FunctionType(kind, [argument.type for argument in arguments])
     name = name.format(f"v{kind.count}{kind.element.intrinsic_name}")
     return builder.call(cgutils.get_or_insert_function(builder.module, signature, name), arguments)
 
 
-def _address(context: Any, builder: Any, kind: Any, array: Any, at: Any, count: int) -> Any:
-    start = builder.gep(context.make_array(kind)(context, builder, array).data, [at])
-    vector = ir.VectorType(context.get_value_type(kind.dtype), count)
+def _address(
+    context: BaseContext,
+    builder: ir.IRBuilder,
+    array_type: types.Array,
+    array: ir.Value,
+    at: ir.Value,
+    count: int,
+) -> ir.Value:
+    start = builder.gep(context.make_array(array_type)(context, builder, array).data, [at])
+    vector = ir.VectorType(context.get_value_type(array_type.dtype), count)
     return builder.bitcast(start, vector.as_pointer())
 
 
-def _memory(access: Callable[..., Any]) -> Any:
+def _memory(access: Callable[..., object]) -> Callable[..., ir.Value]:
     """An intrinsic ``(array, at, lanes)`` on the elements of a C array from flat place ``at``."""
 
-    def typer(_: Any, array: Any, at: Any, lanes: Any) -> Any:
-        def emit(context: Any, builder: Any, __: Any, values: Any) -> Any:
+    def typer(_: object, array: types.Array, at: types.Integer, lanes: Vector) -> _Typed:
+        def emit(context: BaseContext, builder: ir.IRBuilder, __: object, values: _Values) -> None:
             address = _address(context, builder, array, values[0], values[1], lanes.count)
             access(builder, address, values[2], array.dtype.bitwidth > lanes.dtype.bitwidth)
 
         return types.void(array, types.intp, lanes), emit
 
-    return intrinsic(typer)
+    return intrinsic(typer)  # type: ignore[no-any-return]
 
 
-def _add_to(builder: Any, address: Any, lanes: Any, widen: bool) -> None:
+def _add_to(builder: ir.IRBuilder, address: ir.Value, lanes: ir.Value, widen: bool) -> None:
     if widen:
         lanes = builder.fpext(lanes, ir.VectorType(ir.DoubleType(), lanes.type.count))
     builder.store(
@@ -92,11 +106,11 @@ add_to = _memory(_add_to)
 
 
 @intrinsic
-def load(_: Any, array: Any, at: Any) -> Any:
+def load(_: object, array: types.Array, at: types.Integer) -> _Typed:
     """The elements of a C array from flat place ``at`` on."""
     lanes = Vector(array.dtype)
 
-    def emit(context: Any, builder: Any, __: Any, values: Any) -> Any:
+    def emit(context: BaseContext, builder: ir.IRBuilder, __: object, values: _Values) -> ir.Value:
         address = _address(context, builder, array, values[0], values[1], lanes.count)
         return builder.load(address, align=1, typ=context.get_value_type(lanes))
 
@@ -104,7 +118,7 @@ def load(_: Any, array: Any, at: Any) -> Any:
 
 
 @intrinsic
-def filled(_: Any, array: Any, number: Any) -> Any:
+def filled(_: object, array: types.Array, number: types.Number) -> _Typed:
     """``number`` in every lane, in the precision of ``array``."""
     lanes = Vector(array.dtype)
     return lanes(array, array.dtype), lambda c, b, s, values: _repeat(b, values[1], lanes.count)
@@ -112,15 +126,23 @@ def filled(_: Any, array: Any, number: Any) -> Any:
 
 @intrinsic
 def copy_transposed(
-    _: Any, source: Any, at: Any, centre: Any, column: Any, target: Any, to: Any
-) -> Any:
+    _: object,
+    source: types.Array,
+    at: types.Integer,
+    centre: types.Array,
+    column: types.Integer,
+    target: types.Array,
+    to: types.Integer,
+) -> _Typed:
     """``target[..., c, r] = source[r, c] - centre[column + c]`` for a square of side SQUARE.
 
     ``at`` and ``to`` are the flat places of the two corners.
     """
 
-    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        def lines(which: int, count: int) -> list[Any]:
+    def emit(
+        context: BaseContext, builder: ir.IRBuilder, signature: Signature, values: _Values
+    ) -> ir.Value:
+        def lines(which: int, count: int) -> list[ir.Value]:
             kind, array, corner = signature.args[which], values[which], values[which + 1]
             shape = context.make_array(kind)(context, builder, array).shape
             width = builder.extract_value(shape, kind.ndim - 1)
@@ -142,14 +164,16 @@ def copy_transposed(
     return types.void(source, types.intp, centre, types.intp, target, types.intp), emit
 
 
-def _lanewise(emit: Callable[..., Any], result: Callable[[Vector], Any] = lambda x: x) -> Any:
+def _lanewise(
+    emit: Callable[..., ir.Value], result: Callable[[Vector], types.Type] = lambda x: x
+) -> Callable[..., ir.Value]:
     """An intrinsic of one to three operands, of which all but the first may be plain numbers."""
 
-    def typed(lanes: Any, *others: Any) -> Any:
+    def typed(lanes: types.Type, *others: types.Type) -> _Typed | None:
         if not isinstance(lanes, Vector):
             return None
 
-        def generate(_: Any, builder: Any, __: Any, values: Any) -> Any:
+        def generate(_: object, builder: ir.IRBuilder, __: object, values: _Values) -> ir.Value:
             wide = [
                 value
                 if isinstance(value.type, ir.VectorType)
@@ -161,35 +185,35 @@ def _lanewise(emit: Callable[..., Any], result: Callable[[Vector], Any] = lambda
         operands = [lanes if isinstance(other, Vector) else lanes.dtype for other in others]
         return result(lanes)(lanes, *operands), generate
 
-    typers: list[Callable[..., Any]] = [
+    typers: list[Callable[..., _Typed | None]] = [
         lambda _, x: typed(x),
         lambda _, x, y: typed(x, y),
         lambda _, x, y, z: typed(x, y, z),
     ]
-    return intrinsic(typers[emit.__code__.co_argcount - 2])
+    return intrinsic(typers[emit.__code__.co_argcount - 2])  # type: ignore[no-any-return]
 
 
-def _lower(builder: Any, x: Any, y: Any) -> Any:
+def _lower(builder: ir.IRBuilder, x: ir.Value, y: ir.Value) -> ir.Value:
     return builder.select(builder.fcmp_ordered("<", x, y), x, y)
 
 
-def _higher(builder: Any, x: Any, y: Any) -> Any:
+def _higher(builder: ir.IRBuilder, x: ir.Value, y: ir.Value) -> ir.Value:
     return builder.select(builder.fcmp_ordered(">", x, y), x, y)
 
 
-def _multiply_add(builder: Any, x: Any, y: Any, z: Any) -> Any:
+def _multiply_add(builder: ir.IRBuilder, x: ir.Value, y: ir.Value, z: ir.Value) -> ir.Value:
     return _call(builder, "llvm.fmuladd.{}", x, y, z)
 
 
-def _any_below(builder: Any, x: Any, y: Any) -> Any:
+def _any_below(builder: ir.IRBuilder, x: ir.Value, y: ir.Value) -> ir.Value:
     bits = builder.bitcast(builder.fcmp_ordered("<", x, y), ir.IntType(x.type.count))
     return builder.icmp_unsigned("!=", bits, bits.type(0))
 
 
-def _fold(combine: Callable[..., Any]) -> Any:
+def _fold(combine: Callable[..., ir.Value]) -> Callable[..., ir.Value]:
     """Combine all lanes into one number, by halves and so in a fixed order."""
 
-    def emit(builder: Any, x: Any) -> Any:
+    def emit(builder: ir.IRBuilder, x: ir.Value) -> ir.Value:
         while (count := x.type.count) > 1:
             halves = range(count // 2), range(count // 2, count)
             x = combine(builder, *(_pick(builder, x, half) for half in halves))
@@ -198,7 +222,7 @@ def _fold(combine: Callable[..., Any]) -> Any:
     return _lanewise(emit, lambda lanes: lanes.dtype)
 
 
-def _inverse_root_guess(builder: Any, x: Any) -> Any:
+def _inverse_root_guess(builder: ir.IRBuilder, x: ir.Value) -> ir.Value:
     """AVX-512's 14-bit estimate of 1 / sqrt(x), a register at a time."""
     count, double = x.type.count, isinstance(x.type.element, ir.DoubleType)
     if count > (8 if double else 16):
@@ -209,7 +233,7 @@ def _inverse_root_guess(builder: Any, x: Any) -> Any:
     return _call(builder, name, x, x, ir.IntType(count)(-1))
 
 
-def _root(builder: Any, x: Any) -> Any:
+def _root(builder: ir.IRBuilder, x: ir.Value) -> ir.Value:
     """The square root. Refining AVX-512's guess takes a third of the time of its exact root."""
     if not _AVX512:
         return _call(builder, "llvm.sqrt.{}", x)
@@ -246,12 +270,14 @@ magnitude = _lanewise(lambda builder, x: _call(builder, "llvm.fabs.{}", x))
 @type_callable(operator.sub)
 @type_callable(operator.mul)
 @type_callable(operator.truediv)
-def _type_arithmetic(_: Any) -> Any:
+def _type_arithmetic(_: object) -> Callable[[types.Type, types.Type], Vector | None]:
     return lambda x, y: x if isinstance(x, Vector) else None
 
 
-def _define(symbol: Any, instruction: str) -> None:
-    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+def _define(symbol: Callable[..., object], instruction: str) -> None:
+    def emit(
+        context: BaseContext, builder: ir.IRBuilder, signature: Signature, values: _Values
+    ) -> ir.Value:
         (lanes, other), (x, y) = signature.args, values
         if not isinstance(other, Vector):
             y = _repeat(builder, context.cast(builder, y, other, lanes.dtype), lanes.count)

@@ -4,17 +4,17 @@ import numpy as np
 
 from clustergrade.distances.mean_distances.result import Means
 from clustergrade.distances.partition import Partition
-from clustergrade.distances.tiling.evaluator import TileEvaluator
-from clustergrade.distances.tiling.schedule import RowRange, over_run_pairs
+from clustergrade.distances.tile_evaluator import TileEvaluator
+from clustergrade.distances.tile_schedule import RowRange, over_range_pairs
 from clustergrade.utils.typing import Floats
 
 TITLE = "Measuring distances"
 
 
-def means_from_all_pairs(groups: Partition) -> Means:
-    means = Means.unknown(groups.space.rows)
-    # A row meets a long cluster's runs one after another, so one open sum per row is enough.
-    open_sums = np.zeros(len(groups.order))
+def means_from_all_pairs(partition: Partition) -> Means:
+    means = Means.unknown(partition.space.rows)
+    # A row meets a long cluster's ranges one after another, so one open sum per row is enough.
+    open_sums = np.zeros(len(partition.order))
 
     def absorb(these: RowRange, those: RowRange, found: Floats | Means) -> None:
         rows = these.rows.numbers
@@ -30,8 +30,8 @@ def means_from_all_pairs(groups: Partition) -> Means:
             sums[:] = 0
         return None
 
-    tables = not groups.space.backend.finds_nearest
-    for left, right, found in over_run_pairs(groups, _tile, TITLE, tables=tables):
+    tables = not partition.space.backend.finds_nearest
+    for left, right, found in over_range_pairs(partition, _tile, TITLE, tables=tables):
         absorb(left, right, found[0])
         if left is not right:
             absorb(right, left, found[1])

@@ -1,17 +1,17 @@
-"""For data too large for all pairs: rough means for every row, and exact ones for a few.
+"""For data too large for all pairs: approximate means for every row, and exact ones for a few.
 
 Both read the rows as they are stored, so the data need not fit in memory.
 """
 
 from collections.abc import Callable, Iterator
 from functools import partial
-from typing import Any, NamedTuple, TypeVar
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
-from clustergrade.distances.backends.generic import DistanceBackend
+from clustergrade.distances.backends.base import DistanceBackend
 from clustergrade.distances.mean_distances.bounds import Bounds, bounds_for
-from clustergrade.distances.mean_distances.prune_plan import rivals
+from clustergrade.distances.mean_distances.prune_plan import unpruned_clusters
 from clustergrade.distances.mean_distances.result import Means, take_own
 from clustergrade.distances.partition import Partition, by_cluster
 from clustergrade.distances.row_blocks import Block, cut
@@ -19,8 +19,8 @@ from clustergrade.utils.typing import Floats, Integers
 
 Result = TypeVar("Result")
 
-# Without bounds, a cluster is stood in for by this many of its rows.
-_STAND_INS = 64
+# Without bounds, a cluster is represented by this many landmark rows.
+_LANDMARKS = 64
 # To second order, the mean lies this share of the way from the upper bound to the lower.
 _TOWARDS_LOWER = 0.25
 # Sums of one row to one cluster that a pass may carry.
@@ -46,43 +46,45 @@ class _Landmarks(NamedTuple):
 Guide = Bounds | _Landmarks
 
 
-def _has_bounds(groups: Partition) -> bool:
-    return groups.space.kind == "euclidean" and not groups.space.points.sparse
+def _has_bounds(partition: Partition) -> bool:
+    return partition.space.kind == "euclidean" and not partition.space.points.sparse
 
 
-def guide_work(groups: Partition) -> float:
-    """What the rough means of all rows cost, in the rulers' nanoseconds."""
-    cost = groups.space.backend.cost
+def guide_work(partition: Partition) -> float:
+    """What the approximate means of all rows cost, in nominal nanoseconds."""
+    cost = partition.space.backend.cost
     return (
-        groups.space.rows * groups.k * (2 * cost + 8 if _has_bounds(groups) else _STAND_INS * cost)
+        partition.space.rows
+        * partition.k
+        * (2 * cost + 8 if _has_bounds(partition) else _LANDMARKS * cost)
     )
 
 
-def guide(groups: Partition, random: np.random.Generator | None = None) -> Guide:
+def guide(partition: Partition, random: np.random.Generator | None = None) -> Guide:
     """The first call draws it, with ``random``; the proxies and their errors must share one."""
-    if "guide" not in groups.summaries:
-        groups.summaries["guide"] = _new_guide(groups, random or np.random.default_rng(0))
-    return groups.summaries["guide"]  # type: ignore[no-any-return]
+    if "guide" not in partition.summaries:
+        partition.summaries["guide"] = _new_guide(partition, random or np.random.default_rng(0))
+    return partition.summaries["guide"]  # type: ignore[return-value]
 
 
-def _new_guide(groups: Partition, random: np.random.Generator) -> Guide:
-    if _has_bounds(groups):
-        return bounds_for(groups, stored_order=True)
+def _new_guide(partition: Partition, random: np.random.Generator) -> Guide:
+    if _has_bounds(partition):
+        return bounds_for(partition, stored_order=True)
     picks = [
-        random.choice(groups.members(j).numbers, min(count, _STAND_INS), replace=False)
-        for j, count in enumerate(groups.counts)
+        random.choice(partition.members(j).numbers, min(count, _LANDMARKS), replace=False)
+        for j, count in enumerate(partition.counts)
     ]
     block, stops = (
-        groups.space.points.take(np.concatenate(picks)),
+        partition.space.points.take(np.concatenate(picks)),
         np.cumsum([len(p) for p in picks]),
     )
     return _Landmarks(
-        groups.space.backend,
+        partition.space.backend,
         [block[stop - len(p) : stop] for p, stop in zip(picks, stops, strict=True)],
     )
 
 
-def rough_means(
+def approximate_means(
     block: Block, codes: Integers, by: Guide, name_neighbours: bool = False
 ) -> ApproximateMeans:
     if isinstance(by, _Landmarks):
@@ -104,40 +106,45 @@ def rough_means(
     return ApproximateMeans(own, other, neighbour, tuple(low), tuple(high))
 
 
-def over_rough_means(
-    groups: Partition, reduce: Callable[..., Result], name_neighbours: bool = False
+def over_approximate_means(
+    partition: Partition, reduce: Callable[..., Result], name_neighbours: bool = False
 ) -> Iterator[tuple[slice, Result]]:
-    """Each span with ``reduce(rough, codes, sizes)``, which runs where the rows are."""
-    shared = guide(groups), name_neighbours, reduce, groups.sizes
-    return groups.space.points.stream(
-        _reduced, lambda span: (groups.codes[span], *shared), title="Bounding distances"
+    """Each span with ``reduce(means, codes, sizes)``, which runs where the rows are."""
+    shared = guide(partition), name_neighbours, reduce, partition.sizes
+    return partition.space.points.stream(
+        _reduced, lambda span: (partition.codes[span], *shared), title="Bounding distances"
     )
 
 
 def _reduced(
-    block: Block, codes: Integers, by: Guide, named: bool, reduce: Any, sizes: Floats
-) -> Any:
-    return reduce(rough_means(block, codes, by, named), codes, sizes)
+    block: Block,
+    codes: Integers,
+    by: Guide,
+    named: bool,
+    reduce: Callable[..., Result],
+    sizes: Floats,
+) -> Result:
+    return reduce(approximate_means(block, codes, by, named), codes, sizes)
 
 
-def means_of_rows(groups: Partition, rows: Integers) -> tuple[ApproximateMeans, Means]:
-    """The rough and the exact means of some clustered rows."""
-    space, codes, by = groups.space, groups.codes[rows], guide(groups)
+def means_of_rows(partition: Partition, rows: Integers) -> tuple[ApproximateMeans, Means]:
+    """The approximate and the exact means of some clustered rows."""
+    space, codes, by = partition.space, partition.codes[rows], guide(partition)
     block, means = space.points.take(rows), Means.unknown(len(rows))
     for batch in cut(
-        len(rows), max(1, _SUMS_AT_ONCE // (8 if isinstance(by, Bounds) else groups.k))
+        len(rows), max(1, _SUMS_AT_ONCE // (8 if isinstance(by, Bounds) else partition.k))
     ):
-        askers, mine = block[batch], codes[batch]
+        queries, mine = block[batch], codes[batch]
         everyone = np.arange(len(mine))
-        wanted: dict[int, Integers] = dict.fromkeys(range(groups.k), everyone)
+        wanted: dict[int, Integers] = dict.fromkeys(range(partition.k), everyone)
         if isinstance(by, Bounds):
-            clusters, places = rivals(askers, mine, by)
+            clusters, places = unpruned_clusters(queries, mine, by)
             clusters, places = np.concatenate([clusters, mine]), np.concatenate([places, everyone])
-            wanted = {j: places[at] for j, at in by_cluster(clusters, groups.k)}
+            wanted = {j: places[at] for j, at in by_cluster(clusters, partition.k)}
         sums = {j: np.zeros(len(places)) for j, places in wanted.items()}
-        summing = partial(_span_sums, askers, wanted, space.backend, groups.k)
+        summing = partial(_span_sums, queries, wanted, space.backend, partition.k)
         for _, found in space.points.stream(
-            summing, lambda span: (groups.codes[span],), title="Measuring a sample"
+            summing, lambda span: (partition.codes[span],), title="Measuring a sample"
         ):
             for j, part in found.items():
                 sums[j] += part
@@ -147,13 +154,13 @@ def means_of_rows(groups: Partition, rows: Integers) -> tuple[ApproximateMeans, 
                 raise ValueError(f"Under this metric some distances from row {row} are undefined.")
             means.merge(
                 batch.start + places,
-                Means.from_table(sums[j][None] / groups.sizes[j], mine[places], j),
+                Means.from_table(sums[j][None] / partition.sizes[j], mine[places], j),
             )
-    return rough_means(block, codes, by), means
+    return approximate_means(block, codes, by), means
 
 
 def _span_sums(
-    askers: Block,
+    queries: Block,
     wanted: dict[int, Integers],
     backend: DistanceBackend,
     k: int,
@@ -165,7 +172,7 @@ def _span_sums(
         if j in wanted:
             members, parts = block[at], cut(len(wanted[j]), backend.side)
             sums = [
-                backend.sums(askers[wanted[j][part]], members, None, None, False)[0]
+                backend.sums(queries[wanted[j][part]], members, None, None, False)[0]
                 for part in parts
             ]
             found[j] = np.concatenate(sums)

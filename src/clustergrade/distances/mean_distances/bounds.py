@@ -26,7 +26,7 @@ _SLACK = 1e-9
 _SOLVED_WHOLE = 64
 # On a flat spectrum, this many power steps come within this factor of the largest eigenvalue.
 _POWER_STEPS, _GUESS_MARGIN = 16, 1.1
-_PIECE_VALUES = 1 << 21
+_SPAN_VALUES = 1 << 21
 
 
 class Bounds(NamedTuple):
@@ -51,46 +51,48 @@ class Bounds(NamedTuple):
         return lower, upper
 
 
-def bounds_for(groups: Partition, stored_order: bool = False) -> Bounds:
+def bounds_for(partition: Partition, stored_order: bool = False) -> Bounds:
     """One more pass. ``stored_order`` reads the rows as they lie, for data not in memory."""
-    points, variance = groups.space.points, variances(groups)
+    points, variance = partition.space.points, variances(partition)
     if points.sparse:
         # A covariance of so many columns is out of reach, which leaves Jensen's bounds.
-        return Bounds(centroids(groups), variance, np.zeros(groups.k), np.full(groups.k, np.inf))
+        return Bounds(
+            centroids(partition), variance, np.zeros(partition.k), np.full(partition.k, np.inf)
+        )
     if points.columns > _SOLVED_WHOLE:
         import_module("scipy.linalg")  # its BLAS must be loaded before the pool can limit it
-    shared = centres(groups), variance
+    shared = centres(partition), variance
     if stored_order:
-        spans = points.stream(_span_shapes, lambda span: (*groups.labels_at(span), *shared))
+        spans = points.stream(_span_shapes, lambda span: (*partition.labels_at(span), *shared))
         shapes = (shape for _, found in spans for shape in found)
     else:
-        resident = groups.space.pairs.points
+        resident = partition.space.pairs.points
 
-        def piece(_: None, task: tuple[int, slice]) -> tuple[int, Floats]:
-            rows = groups.rows(task[1])
+        def of_span(_: None, task: tuple[int, slice]) -> tuple[int, Floats]:
+            rows = partition.rows(task[1])
             return task[0], _shape(resident.take(rows.numbers), rows.weights, task[0], *shared)
 
-        longest, starts = max(1, _PIECE_VALUES // points.columns), groups.starts
-        tasks = [(j, s) for j in range(groups.k) for s in cut(starts[j + 1], longest, starts[j])]
-        shapes = (shape for shape in run(piece, tasks))
-    sums = np.zeros((groups.k, points.columns + 2))
+        longest, starts = max(1, _SPAN_VALUES // points.columns), partition.starts
+        tasks = [(j, s) for j in range(partition.k) for s in cut(starts[j + 1], longest, starts[j])]
+        shapes = (shape for shape in run(of_span, tasks))
+    sums = np.zeros((partition.k, points.columns + 2))
     for cluster, shape in shapes:
         sums[cluster] += shape
-    sums /= groups.sizes[:, None]
+    sums /= partition.sizes[:, None]
     widest, unevenness, skew = sums[:, 0], sums[:, 1], np.linalg.norm(sums[:, 2:], axis=1)
     # 4 |u| skew is at most 2 skew (|u|² / r + r) for any r; rows that matter lie near 1.5.
     slope, base = 4 * widest + 2 * skew / 1.5, unevenness + 2 * skew * 1.5
     # The floor stands in for a fourth power that has underflowed.
-    return Bounds(centroids(groups), variance, slope * variance, base * variance**2 + 1e-300)
+    return Bounds(centroids(partition), variance, slope * variance, base * variance**2 + 1e-300)
 
 
-def bounds_work(groups: Partition) -> float:
-    """What ``bounds_for`` spends, in the rulers' nanoseconds.
+def bounds_work(partition: Partition) -> float:
+    """What ``bounds_for`` spends, in nominal nanoseconds.
 
     A cluster's product with itself takes about a quarter of that; copies and the proof, the rest.
     """
-    sides = np.minimum(groups.counts, groups.space.points.columns)
-    return float(groups.counts @ (2 * sides)) * groups.space.backend.cost
+    sides = np.minimum(partition.counts, partition.space.points.columns)
+    return float(partition.counts @ (2 * sides)) * partition.space.backend.cost
 
 
 def _span_shapes(
@@ -112,7 +114,7 @@ def _shape(
 ) -> Floats:
     """What some rows add to Σ's largest eigenvalue, to Var|y|² and to E[|y|² y], where E|y|² = 1.
 
-    The largest eigenvalue of a sum is at most the sum of the largest, so pieces may be added.
+    The largest eigenvalue of a sum is at most the sum of the largest, so parts may be added.
     """
     if not variance[cluster]:
         return np.zeros(rows.shape[1] + 2)
@@ -122,7 +124,7 @@ def _shape(
     rows -= centre.offsets[cluster].astype(rows.dtype)
     rows *= rows.dtype.type(variance[cluster] ** -0.5)
     y = rows.astype(dtype, copy=False)
-    # As E y = 0, the skew is also E[(|y|² - 1) y], whose pieces are smaller.
+    # As E y = 0, the skew is also E[(|y|² - 1) y], whose parts are smaller.
     excess = np.einsum("ij,ij->i", y, y) - 1
     weighed = excess if weights is None else excess * weights.astype(dtype)
     unevenness, skew = weighed @ excess, weighed @ y

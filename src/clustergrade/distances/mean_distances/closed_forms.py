@@ -10,7 +10,7 @@ from clustergrade.distances.partition import Partition
 from clustergrade.distances.row_blocks import Block, RowBlocks, cut
 from clustergrade.distances.summaries.centroids import Centroids, centroids
 from clustergrade.distances.summaries.moments import variances
-from clustergrade.distances.tiling.schedule import RowRange, runs_of
+from clustergrade.distances.tile_schedule import RowRange, row_ranges
 from clustergrade.parallel.executor import run, thread_count
 from clustergrade.utils.typing import Floats, Integers
 
@@ -18,15 +18,15 @@ from clustergrade.utils.typing import Floats, Integers
 _VALUES_HELD = 1 << 23
 # One sweep serves up to this many clusters, whose sums for a row then fill two cache lines.
 _CLUSTERS_PER_SWEEP = 16
-# What a sweep spends on one value for one cluster, in the rulers' nanoseconds.
+# What a sweep spends on one value for one cluster, in nominal nanoseconds.
 SWEEP_COST = 1.0
 
 
-def squared_means(groups: Partition) -> Iterator[tuple[slice, Means]]:
+def squared_means(partition: Partition) -> Iterator[tuple[slice, Means]]:
     """The mean squared distance to a cluster is that to its centroid plus its variance."""
-    shared = centroids(groups), variances(groups)
-    return groups.space.points.stream(
-        _squared_means, lambda span: (groups.codes[span], *shared), title="Measuring distances"
+    shared = centroids(partition), variances(partition)
+    return partition.space.points.stream(
+        _squared_means, lambda span: (partition.codes[span], *shared), title="Measuring distances"
     )
 
 
@@ -39,11 +39,11 @@ def _squared_means(block: Block, codes: Integers, table: Centroids, variance: Fl
     return Means(*map(np.concatenate, zip(*parts, strict=True)))
 
 
-def manhattan_means(groups: Partition) -> Means:
+def manhattan_means(partition: Partition) -> Means:
     """Along one sorted column, a sum of distances changes by the gap times the rows passed."""
     from clustergrade.distances.kernels.rowwise import add_column_sums
 
-    points, (codes, weights) = groups.space.points, groups.labels_at(slice(None))
+    points, (codes, weights) = partition.space.points, partition.labels_at(slice(None))
     held = max(_VALUES_HELD // points.rows, 4, points.columns if points.in_memory else 0)
     batches = cut(points.columns, held)
     kept = _sorted_columns(points, batches[0]) if len(batches) == 1 else None
@@ -55,7 +55,7 @@ def manhattan_means(groups: Partition) -> Means:
         for order, gaps in columns:
             add_column_sums(order, gaps, codes, weights, first, state, sums)
 
-    for wave in cut(groups.k, held):
+    for wave in cut(partition.k, held):
         # Each cluster's sums stand alone, so this cut may follow the number of threads.
         width = min(_CLUSTERS_PER_SWEEP, -(-(wave.stop - wave.start) // thread_count()))
         tasks = [
@@ -65,7 +65,7 @@ def manhattan_means(groups: Partition) -> Means:
         for batch in batches:
             list(run(sweep, tasks, kept or _sorted_columns(points, batch)))
         for first, sums in tasks:
-            sums /= groups.sizes[first : first + sums.shape[1]]
+            sums /= partition.sizes[first : first + sums.shape[1]]
             for span in points.spans():
                 means.merge(span, Means.from_table(sums[span].T, codes[span], first))
     return means
@@ -86,9 +86,9 @@ def _sorted_columns(points: RowBlocks, batch: slice) -> list[tuple[Integers, Flo
     return list(run(sort, list(columns), title="Sorting columns"))
 
 
-def looked_up_means(groups: Partition) -> Means:
+def looked_up_means(partition: Partition) -> Means:
     """From a whole precomputed matrix, read a row at a time as it is stored."""
-    backend, rows = groups.space.backend, groups.space.rows
+    backend, rows = partition.space.backend, partition.space.rows
     assert isinstance(backend, LookUpBackend)
     means = Means.unknown(rows)
     open_sums: Floats = np.zeros((1, rows))
@@ -101,13 +101,13 @@ def looked_up_means(groups: Partition) -> Means:
             totals[places[at]] += distances if weights is None else distances * weights[at]
         return sums
 
-    runs = runs_of(groups)
-    for sums, these in zip(run(summed, runs), runs, strict=True):
+    ranges = row_ranges(partition)
+    for sums, these in zip(run(summed, ranges), ranges, strict=True):
         sums += open_sums
         open_sums = np.zeros_like(open_sums) if these.ends_cluster else sums
         if these.ends_cluster:
             means.merge(
                 slice(None),
-                Means.from_table(sums / these.sizes[:, None], groups.codes, these.first),
+                Means.from_table(sums / these.sizes[:, None], partition.codes, these.first),
             )
     return means

@@ -4,19 +4,19 @@ from typing import NamedTuple
 
 import numpy as np
 
-from clustergrade.distances.backends.generic import TABLE_COST
+from clustergrade.distances.backends.base import TABLE_COST
 from clustergrade.distances.mean_distances.bounds import Bounds, bounds_for, bounds_work
 from clustergrade.distances.mean_distances.result import take_own
 from clustergrade.distances.partition import Partition
 from clustergrade.distances.row_blocks import Block, cut
-from clustergrade.distances.tiling.schedule import TILE_OVERHEAD
+from clustergrade.distances.tile_schedule import TILE_OVERHEAD
 from clustergrade.utils.typing import Integers
 
 # Rows that show whether the bounds are worth computing for all.
 _PROBED_ROWS = 128
-# The lists of rivals may hold this many entries per row, or this many in all.
-_RIVALS_PER_ROW, _RIVALS = 8, 1 << 22
-# What one entry of the table of bounds costs beside its distance, in the rulers' nanoseconds.
+# The lists of unpruned clusters may hold this many entries per row, or this many in all.
+_UNPRUNED_PER_ROW, _UNPRUNED = 8, 1 << 22
+# What one entry of the table of bounds costs beside its distance, in nominal nanoseconds.
 _BOUND_COST = 4.0
 # Sharing pairs between two clusters takes three more tiles, and lays their rows out once more.
 # Laying out a row costs about as much as this many pairs.
@@ -30,7 +30,7 @@ class RowClusterPairs(NamedTuple):
     rows: Integers
 
 
-def rivals(block: Block, codes: Integers, bounds: Bounds) -> RowClusterPairs:
+def unpruned_clusters(block: Block, codes: Integers, bounds: Bounds) -> RowClusterPairs:
     """The clusters that may be each row's nearest other one."""
     found = []
     for part in cut(len(codes), bounds.centroids.rows_at_once):
@@ -44,49 +44,51 @@ def rivals(block: Block, codes: Integers, bounds: Bounds) -> RowClusterPairs:
 
 
 def shared_pairs(
-    groups: Partition, visits: RowClusterPairs, copies: float = 1
+    partition: Partition, unpruned: RowClusterPairs, copies: float = 1
 ) -> dict[tuple[int, int], float]:
-    """For clusters whose rows visit each other in numbers, how many pairs would serve both.
+    """For clusters whose rows need each other in numbers, how many pairs would serve both.
 
-    Each visit stands for ``copies``.
+    Each entry stands for ``copies``.
     """
-    k, least = groups.k, _WORTH_SHARING / groups.space.backend.cost
-    keys = groups.codes[visits.rows].astype(np.int64) * k + visits.clusters
+    k, least = partition.k, _WORTH_SHARING / partition.space.backend.cost
+    keys = partition.codes[unpruned.rows].astype(np.int64) * k + unpruned.clusters
     keys, counts = np.unique(keys, return_counts=True)
-    many = counts * copies * groups.counts.max() > least
-    routes = dict(zip(keys[many].tolist(), (counts[many] * copies).tolist(), strict=True))
-    both = ((divmod(key, k), count) for key, count in routes.items())
-    pairs = {(a, b): count * routes.get(b * k + a, 0) for (a, b), count in both if a < b}
-    bars = least / 2 + _PAIRS_PER_ROW * groups.counts
+    many = counts * copies * partition.counts.max() > least
+    needs = dict(zip(keys[many].tolist(), (counts[many] * copies).tolist(), strict=True))
+    both = ((divmod(key, k), count) for key, count in needs.items())
+    pairs = {(a, b): count * needs.get(b * k + a, 0) for (a, b), count in both if a < b}
+    bars = least / 2 + _PAIRS_PER_ROW * partition.counts
     return {(a, b): count for (a, b), count in pairs.items() if count > bars[a] + bars[b]}
 
 
-def all_visits(groups: Partition) -> RowClusterPairs | None:
+def all_unpruned(partition: Partition) -> RowClusterPairs | None:
     """None where taking all pairs once is cheaper."""
-    points, cost, k = groups.space.points, groups.space.backend.cost, groups.k
-    rows, own_pairs = len(groups.order), float(groups.counts @ (groups.counts / 2))
-    small = groups.counts[groups.counts < groups.space.backend.table_side].sum() / rows
-    # What visits may cost and still beat all pairs.
+    points, cost, k = partition.space.points, partition.space.backend.cost, partition.k
+    rows, own_pairs = len(partition.order), float(partition.counts @ (partition.counts / 2))
+    small = partition.counts[partition.counts < partition.space.backend.table_side].sum() / rows
+    # What the unpruned pairs may cost and still beat all pairs.
     spare = rows**2 / 2 * (cost + small * min(cost, TABLE_COST)) - own_pairs * cost
     spare -= 2 * k * TILE_OVERHEAD + rows * k * (cost + _BOUND_COST)
-    # At best each row visits the smallest cluster, and shares those pairs.
-    if rows * float(groups.counts.min()) / 2 * cost + bounds_work(groups) >= spare:
+    # At best each row needs the smallest cluster, and shares those pairs.
+    if rows * float(partition.counts.min()) / 2 * cost + bounds_work(partition) >= spare:
         return None
-    bounds, copies = bounds_for(groups), rows / _PROBED_ROWS
-    probed = groups.order[np.arange(_PROBED_ROWS) * rows // _PROBED_ROWS]
-    clusters, places = rivals(points.take(probed), groups.codes[probed], bounds)
-    shared = sum(shared_pairs(groups, RowClusterPairs(clusters, probed[places]), copies).values())
-    most, found = max(_RIVALS_PER_ROW * rows, _RIVALS), []
-    pairs = groups.counts[clusters].sum() * copies - shared
+    bounds, copies = bounds_for(partition), rows / _PROBED_ROWS
+    probed = partition.order[np.arange(_PROBED_ROWS) * rows // _PROBED_ROWS]
+    clusters, places = unpruned_clusters(points.take(probed), partition.codes[probed], bounds)
+    shared = sum(
+        shared_pairs(partition, RowClusterPairs(clusters, probed[places]), copies).values()
+    )
+    most, found = max(_UNPRUNED_PER_ROW * rows, _UNPRUNED), []
+    pairs = partition.counts[clusters].sum() * copies - shared
     if pairs * cost >= spare or len(clusters) * copies > most:
         return None
     for span, (clusters, places) in points.stream(
-        rivals,
-        lambda span: (groups.codes[span], bounds),
-        most_rows=max(1, _RIVALS // k),
+        unpruned_clusters,
+        lambda span: (partition.codes[span], bounds),
+        most_rows=max(1, _UNPRUNED // k),
         title="Bounding distances",
     ):
-        found.append((clusters, (places + span.start).astype(groups.order.dtype)))
+        found.append((clusters, (places + span.start).astype(partition.order.dtype)))
         if (most := most - len(clusters)) < 0:
             return None
     return RowClusterPairs(*map(np.concatenate, zip(*found, strict=True)))

@@ -1,21 +1,23 @@
-"""From a metric's name to rows in a suitable form and the ruler that measures them."""
+"""From a metric's name to rows in a suitable form and the back end that measures them."""
 
 import math
+from collections.abc import Hashable
 from operator import methodcaller
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import DTypeLike
 
-from clustergrade.distances.backends import generic as backends
-from clustergrade.distances.backends.generic import DistanceBackend
-from clustergrade.distances.metrics import magnitudes
-from clustergrade.distances.metrics import transforms as conversions
+from clustergrade.distances.backends import generic
+from clustergrade.distances.backends.base import DistanceBackend
+from clustergrade.distances.backends.gemm import ProductBackend
+from clustergrade.distances.metrics import magnitudes, transforms
 from clustergrade.distances.metrics.magnitudes import Extent, Scale, scale_for
 from clustergrade.distances.row_blocks import RowBlocks, is_large, take_rows
-from clustergrade.inputs.arrays import precomputed as distance_matrix
+from clustergrade.inputs.arrays import precomputed
 from clustergrade.inputs.arrays.matrix import is_sparse, on_host, refuse_non_finite
 from clustergrade.parallel.executor import run
-from clustergrade.utils.typing import Floats, Matrix
+from clustergrade.utils.typing import Floats, Matrix, Metric, MetricOptions
 
 _ALIASES = {"l2": "euclidean", "l1": "cityblock", "manhattan": "cityblock", "matching": "hamming"}
 _MINKOWSKI = {1: "cityblock", 2: "euclidean", math.inf: "chebyshev"}
@@ -27,7 +29,7 @@ _OTHERS = ("correlation", "cosine", "haversine", "mahalanobis", "nan_euclidean",
 # Moving a column's origin changes none of these.
 OF_DIFFERENCES = (*_POWERS, "minkowski", "mahalanobis", "seuclidean", "nan_euclidean")
 NAMES = sorted(
-    {*_ALIASES, *_POWERS, *_FROM_SCIPY, *_OTHERS, *backends.BooleanBackend.FORMULAS, "precomputed"}
+    {*_ALIASES, *_POWERS, *_FROM_SCIPY, *_OTHERS, *generic.BooleanBackend.FORMULAS, "precomputed"}
 )
 # Up to this width SciPy's loop beats a matrix product with its guard.
 _NARROW_COLUMNS = 12
@@ -42,19 +44,21 @@ _RADIANS = np.array([0.5, 2]) * math.pi * (1 + 1e-3)
 class Geometry(NamedTuple):
     points: RowBlocks
     backend: DistanceBackend
-    kind: str = "other"  # what the ruler measures between the points, where that opens a shortcut
+    kind: str = (
+        "other"  # what the back end measures between the points, where that opens a shortcut
+    )
     scale: Scale = Scale()  # leads back from its distances to the true ones
 
 
 class Request(NamedTuple):
     matrix: Matrix
-    names: list[Any] | None
+    names: list[Hashable] | None
     weights: Floats | None
     device: str | None
     scan: bool
 
 
-def canonical(metric: Any, options: dict[str, Any]) -> tuple[Any, dict[str, Any]]:
+def canonical(metric: Metric, options: MetricOptions) -> tuple[Metric, MetricOptions]:
     """One spelling for each metric, and the options that are left."""
     if callable(metric):
         return metric, options
@@ -71,7 +75,7 @@ def canonical(metric: Any, options: dict[str, Any]) -> tuple[Any, dict[str, Any]
     return metric, options
 
 
-def geometry_for(request: Request, metric: Any, options: dict[str, Any]) -> Geometry:
+def geometry_for(request: Request, metric: Metric, options: MetricOptions) -> Geometry:
     matrix, points = request.matrix, RowBlocks(request.matrix)
     if metric == "precomputed":
         return _precomputed(request)
@@ -80,9 +84,9 @@ def geometry_for(request: Request, metric: Any, options: dict[str, Any]) -> Geom
     else:
         extent = magnitudes.probed_extent(points)
     if callable(metric):
-        return Geometry(points, backends.CallableBackend(metric, options))
-    if metric in backends.BooleanBackend.FORMULAS and not options:
-        return Geometry(points, backends.BooleanBackend(metric, points.columns))
+        return Geometry(points, generic.CallableBackend(metric, options))
+    if metric in generic.BooleanBackend.FORMULAS and not options:
+        return Geometry(points, generic.BooleanBackend(metric, points.columns))
     if is_sparse(matrix):
         if metric in _KEPT_SPARSE and not options and (kept := _sparse(matrix, metric, extent)):
             return kept
@@ -90,12 +94,12 @@ def geometry_for(request: Request, metric: Any, options: dict[str, Any]) -> Geom
     if metric in ("correlation", "braycurtis", "canberra") and extent.largest > _SUMMABLE:
         points = _SUMMING.applied(points)
     if metric in ("cosine", "correlation") and not options:
-        points = conversions.directions(points, centred=metric == "correlation").kept()
+        points = transforms.directions(points, centred=metric == "correlation").kept()
         return _with_kernel(points, np.float64, "sqeuclidean", Scale(), request.device)
     if metric in _POWERS and not options:
-        floats, dtype = conversions.as_floats(points, extent, narrow=points.compiled)
+        floats, dtype = transforms.as_floats(points, extent, narrow=points.compiled)
         if dtype.kind == "c":
-            return Geometry(floats, backends.SplitBackend(metric, points.columns))
+            return Geometry(floats, generic.SplitBackend(metric, points.columns))
         scale = scale_for(points, extent, dtype) if _POWERS[metric] else Scale()
         return _with_kernel(scale.applied(floats), dtype, metric, scale, request.device)
     if metric in ("mahalanobis", "seuclidean"):
@@ -108,9 +112,9 @@ def geometry_for(request: Request, metric: Any, options: dict[str, Any]) -> Geom
 
 
 def backend_for(
-    metric: str, rows: int, columns: int, dtype: Any, device: str | None = None
+    metric: str, rows: int, columns: int, dtype: DTypeLike, device: str | None = None
 ) -> DistanceBackend:
-    """The quickest ruler for one of the metrics that have kernels."""
+    """The quickest back end for one of the metrics that have kernels."""
     if np.dtype(dtype).itemsize <= 8:
         if device:
             from clustergrade.distances.backends.pytorch import DeviceBackend
@@ -122,11 +126,13 @@ def backend_for(
 
             return VectorBackend(metric, columns, dtype)
         if euclidean and columns > _NARROW_COLUMNS:
-            return backends.ProductBackend(columns, rooted=metric == "euclidean")
-    return backends.SciPyBackend(metric, columns, {})
+            return ProductBackend(columns, rooted=metric == "euclidean")
+    return generic.SciPyBackend(metric, columns, {})
 
 
-def _with_kernel(points: RowBlocks, dtype: Any, metric: str, scale: Scale, device: Any) -> Geometry:
+def _with_kernel(
+    points: RowBlocks, dtype: DTypeLike, metric: str, scale: Scale, device: str | None
+) -> Geometry:
     backend = backend_for(metric, points.rows, points.columns, dtype, device)
     return Geometry(points, backend, metric, scale._replace(power=_POWERS[metric]))
 
@@ -138,41 +144,41 @@ def _sparse(matrix: Matrix, metric: str, extent: Extent) -> Geometry | None:
     cost = 2 + float((filled**2).sum())
     if cost > columns / 64:
         return None
-    from clustergrade.distances.backends import sparse as sparse_rows
+    from clustergrade.distances.backends.sparse import SparseBackend
 
     kind = "sqeuclidean" if metric == "cosine" else metric
     scale = Scale() if metric == "cosine" else scale_for(RowBlocks(matrix), extent, np.float64)
-    points = RowBlocks(sparse_rows.prepared(matrix, scale, as_directions=metric == "cosine"))
-    backend = sparse_rows.SparseBackend(kind, cost)
+    points = RowBlocks(transforms.compact_sparse(matrix, scale, as_directions=metric == "cosine"))
+    backend = SparseBackend(kind, cost)
     return Geometry(points, backend, kind, scale._replace(power=_POWERS[kind]))
 
 
 def _precomputed(request: Request) -> Geometry:
     matrix = on_host(request.matrix)
-    distance_matrix.check_square(matrix)
+    precomputed.check_square(matrix)
     first_row = take_rows(matrix, slice(0, 1))
     refuse_non_finite(first_row, 0, None)
     if not (abs(first_row).max() or magnitudes.scanned_extent(RowBlocks(matrix), None).largest):
         raise ValueError("Every distance is 0: all rows are identical, so no index is defined.")
-    noise = distance_matrix.rounding_noise(matrix)
-    distance_matrix.check_diagonal(matrix, noise)
+    noise = precomputed.rounding_noise(matrix)
+    precomputed.check_diagonal(matrix, noise)
     if is_sparse(matrix):
-        distance_matrix.check_complete(matrix)
-    strips = distance_matrix.strips(matrix)
-    ends = np.array(list(run(lambda _, at: distance_matrix.check_strip(matrix, at, noise), strips)))
-    distance_matrix.check_not_a_graph(matrix)
+        precomputed.check_complete(matrix)
+    strips = precomputed.strips(matrix)
+    ends = np.array(list(run(lambda _, at: precomputed.check_strip(matrix, at, noise), strips)))
+    precomputed.check_not_a_graph(matrix)
     scale = _SUMMING if ends.max() > _SUMMABLE else Scale()
     plain = ends.min() >= 0 and not matrix.diagonal().any() and scale is not _SUMMING
-    backend = backends.LookUpBackend(matrix, plain, 2.0 ** scale.shifts[0])
+    backend = generic.LookUpBackend(matrix, plain, 2.0 ** scale.shifts[0])
     return Geometry(RowBlocks(np.arange(matrix.shape[0])[:, None]), backend, "precomputed", scale)
 
 
 def _whitened(
-    request: Request, points: RowBlocks, extent: Extent, diagonal: bool, options: dict[str, Any]
+    request: Request, points: RowBlocks, extent: Extent, diagonal: bool, options: MetricOptions
 ) -> Geometry:
     name, shape = ("V", (points.columns,)) if diagonal else ("VI", (points.columns,) * 2)
     _refuse_options(options, name)
-    (floats, dtype), given = conversions.as_floats(points, extent, narrow=False), options.get(name)
+    (floats, dtype), given = transforms.as_floats(points, extent, narrow=False), options.get(name)
     if given is None:
         floats = scale_for(points, extent, dtype).applied(floats)
     else:
@@ -181,7 +187,7 @@ def _whitened(
             sign = "positive" if diagonal else "finite"
             raise ValueError(f"{name} must be {sign} with shape {shape}; it has {given.shape}.")
         floats = _SUMMING.applied(floats) if extent.largest > _SUMMABLE else floats
-    points = conversions.whitened(floats, request.weights, given, diagonal).kept()
+    points = transforms.whitened(floats, request.weights, given, diagonal).kept()
     scale = Scale()
     if given is not None:
         scale = scale_for(points, magnitudes.scanned_extent(points, None), np.float64)
@@ -191,32 +197,32 @@ def _whitened(
     return _with_kernel(points, np.float64, "euclidean", scale, request.device)
 
 
-def _gapped(points: RowBlocks, extent: Extent, options: dict[str, Any]) -> Geometry:
+def _gapped(points: RowBlocks, extent: Extent, options: MetricOptions) -> Geometry:
     _refuse_options(options, "missing_values", "squared", "copy")
     marker, squared = options.get("missing_values", math.nan), bool(options.get("squared"))
     if marker == marker:
-        floats = conversions.as_dtype(points, np.float64)
+        floats = transforms.as_dtype(points, np.float64)
         floats = floats.then(lambda block: np.where(block == marker, np.nan, block))
     else:
-        floats, dtype = conversions.as_floats(points, extent, narrow=False)
+        floats, dtype = transforms.as_floats(points, extent, narrow=False)
         if dtype.kind == "c":  # integers have no gaps
             metric = "sqeuclidean" if squared else "euclidean"
-            return Geometry(floats, backends.SplitBackend(metric, points.columns))
+            return Geometry(floats, generic.SplitBackend(metric, points.columns))
     scale = scale_for(points, extent, np.float64)._replace(power=1 + squared)
-    return Geometry(scale.applied(floats), backends.GappedBackend(rooted=not squared), scale=scale)
+    return Geometry(scale.applied(floats), generic.GappedBackend(rooted=not squared), scale=scale)
 
 
-def _minkowski(points: RowBlocks, extent: Extent, options: dict[str, Any]) -> Geometry:
+def _minkowski(points: RowBlocks, extent: Extent, options: MetricOptions) -> Geometry:
     _refuse_options(options, "p", "w")
-    floats, dtype = conversions.as_floats(points, extent, narrow=False)
+    floats, dtype = transforms.as_floats(points, extent, narrow=False)
     scale = Scale() if dtype.kind == "c" else scale_for(points, extent, dtype, near_one=True)
-    backend = backends.MinkowskiBackend(points.columns, options)
+    backend = generic.MinkowskiBackend(points.columns, options)
     return Geometry(scale.applied(floats), backend, scale=scale)
 
 
-def _without_kernel(points: RowBlocks, metric: str, options: dict[str, Any]) -> Geometry:
-    points = conversions.as_dtype(
-        points, bool if metric in backends.BooleanBackend.FORMULAS else float
+def _without_kernel(points: RowBlocks, metric: str, options: MetricOptions) -> Geometry:
+    points = transforms.as_dtype(
+        points, bool if metric in generic.BooleanBackend.FORMULAS else float
     )
     if metric == "haversine":
         _refuse_options(options)
@@ -225,8 +231,8 @@ def _without_kernel(points: RowBlocks, metric: str, options: dict[str, Any]) -> 
                 f"haversine needs 2 columns, latitude and longitude, not {points.columns}."
             )
         list(points.stream(_require_radians, lambda span: (span.start,), light=True))
-        return Geometry(points, backends.HaversineBackend())
-    backend, row = backends.SciPyBackend(metric, points.columns, options), points.take(slice(0, 1))
+        return Geometry(points, generic.HaversineBackend())
+    backend, row = generic.SciPyBackend(metric, points.columns, options), points.take(slice(0, 1))
     try:
         backend.table(row, row)
     except TypeError:
@@ -243,6 +249,6 @@ def _require_radians(block: Floats, first: int) -> None:
         )
 
 
-def _refuse_options(options: dict[str, Any], *known: str) -> None:
+def _refuse_options(options: MetricOptions, *known: str) -> None:
     if unknown := sorted(set(options) - set(known)):
         raise ValueError(f"This metric does not take {', '.join(unknown)}.")

@@ -1,6 +1,7 @@
 """How large the values are, and the powers of two that keep their squares within range."""
 
 import math
+from collections.abc import Hashable
 from typing import NamedTuple
 
 import numpy as np
@@ -111,7 +112,9 @@ def _safe_shift(largest: float, dtype: DTypeLike) -> int:
     return 0 if low <= exponent <= high else target - exponent
 
 
-def scanned_extent(points: RowBlocks, names: list[str] | None, allow_nan: bool = False) -> Extent:
+def scanned_extent(
+    points: RowBlocks, names: list[Hashable] | None, allow_nan: bool = False
+) -> Extent:
     """The same pass refuses NaN and infinity."""
     parts = points.stream(_checked_extent, lambda span: (span.start, names, allow_nan), light=True)
     largest, smallest = zip(*(extent for _, extent in parts), strict=True)
@@ -136,7 +139,9 @@ def is_safe(magnitude: float, given: np.dtype[np.generic]) -> bool:
     return 2.0**-60 < magnitude < 2.0 ** (220 if given.kind == "f" else 52)
 
 
-def _checked_extent(block: Block, first: int, names: list[str] | None, allow_nan: bool) -> Extent:
+def _checked_extent(
+    block: Block, first: int, names: list[Hashable] | None, allow_nan: bool
+) -> Extent:
     values = block.data if is_sparse(block) else block
     if not values.size:
         return Extent(0.0, math.inf)

@@ -2,15 +2,15 @@
 
 import math
 from functools import partial
-from typing import Any
 
 import numpy as np
+from numpy.typing import DTypeLike
 
-from clustergrade.distances.metrics.exact_differences import cross_difference, joined
-from clustergrade.distances.metrics.magnitudes import Extent, probe
+from clustergrade.distances.exact_differences import cross_difference, joined
+from clustergrade.distances.metrics.magnitudes import Extent, Scale, probe
 from clustergrade.distances.row_blocks import Block, RowBlocks
-from clustergrade.inputs.arrays.matrix import in_two_parts
-from clustergrade.utils.typing import Floats, Integers
+from clustergrade.inputs.arrays.matrix import in_two_parts, is_past_float64
+from clustergrade.utils.typing import Floats, Integers, Matrix
 
 # Float32 sums over more columns than this could drift past the promised accuracy.
 _WIDEST_FLOAT32 = 8192
@@ -22,20 +22,22 @@ OUTLYING = 2.0**20
 _LENGTH = math.sqrt(0.5)
 
 
-def as_dtype(points: RowBlocks, dtype: Any) -> RowBlocks:
+def as_dtype(points: RowBlocks, dtype: DTypeLike) -> RowBlocks:
     return points if _dtype(points) == dtype else points.then(partial(np.asarray, dtype=dtype))
 
 
-def _dtype(points: RowBlocks) -> np.dtype[Any]:
+def _dtype(points: RowBlocks) -> np.dtype[np.generic]:
     known = isinstance(points.source.dtype, np.dtype) and not points.conversions
-    dtype: np.dtype[Any] = points.source.dtype if known else points.take(slice(0, 1)).dtype
+    dtype: np.dtype[np.generic] = points.source.dtype if known else points.take(slice(0, 1)).dtype
     return dtype
 
 
-def as_floats(points: RowBlocks, extent: Extent, narrow: bool) -> tuple[RowBlocks, np.dtype[Any]]:
+def as_floats(
+    points: RowBlocks, extent: Extent, narrow: bool
+) -> tuple[RowBlocks, np.dtype[np.generic]]:
     """For metrics that depend on differences alone. ``narrow`` lets float32 stay float32."""
     given = _dtype(points)
-    dtype: np.dtype[Any] = np.dtype(np.float64)
+    dtype: np.dtype[np.generic] = np.dtype(np.float64)
     if given.kind in "iu" and extent.largest >= 2**53:
         rows = np.sort(probe(points), axis=0)
         points = points.then(partial(_integers_from, rows[len(rows) // 2]))
@@ -168,9 +170,35 @@ def _covariance(
     sums = points.stream(lambda block, w: w @ joined(block - origin), lambda span: (counts[span],))
     mean = sum(part for _, part in sums) / counts.sum()
 
-    def products(block: Block, w: Floats) -> Any:
+    def products(block: Block, w: Floats) -> Floats:
         centred = joined(block - origin) - mean
-        return w @ centred**2 if diagonal else (centred.T * w) @ centred
+        return np.asarray(w @ centred**2 if diagonal else (centred.T * w) @ centred)
 
     parts = points.stream(products, lambda span: (counts[span],))
     return np.asarray(sum(part for _, part in parts) / max(counts.sum() - 1, 1))
+
+
+def compact_sparse(matrix: Matrix, scale: Scale, as_directions: bool) -> Matrix:
+    """A float64 copy without empty columns, scaled by a power of two or to length sqrt(1/2)."""
+    from scipy.sparse import csr_array
+
+    used, columns, counts = np.unique(matrix.indices, return_inverse=True, return_counts=True)
+    values, lengths = matrix.data, np.diff(matrix.indptr)
+    if as_directions:
+        rows = np.repeat(np.arange(len(lengths)), lengths)
+        values, largest = values.astype(float), np.zeros(len(lengths))
+        np.maximum.at(largest, rows, np.abs(values))
+        if not largest.all():
+            raise directionless(int(largest.argmin()), centred=False)
+        values /= largest[rows]
+        values /= np.sqrt(2 * np.bincount(rows, values**2))[rows]
+    values = in_two_parts(values) if is_past_float64(values) else scale.shifted(joined(values))
+    # A column that every row fills may carry a large offset, and can be moved at no cost.
+    full = counts == len(lengths)
+    if full.any():
+        offsets, least = np.zeros(len(used), values.dtype), np.full(len(used), np.inf)
+        offsets[columns[: lengths[0]]] = values[: lengths[0]]
+        np.minimum.at(least, columns, np.abs(values))
+        values = values - (offsets * (full & (np.abs(offsets) / OUTLYING <= least)))[columns]
+    values = joined(values)
+    return csr_array((values, columns, matrix.indptr), shape=(len(lengths), max(len(used), 1)))

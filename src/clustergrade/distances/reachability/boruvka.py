@@ -1,25 +1,24 @@
 """Each cluster's minimum spanning tree, and the gaps between clusters, by mutual reachability."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from clustergrade.distances.partition import Partition
 from clustergrade.distances.reachability.lightest_edges import (
     PAIR_OVERHEAD,
     Edges,
     by_groups,
+    concatenated,
     first_edges,
-    joined,
     lay_out,
     scratch_for,
     shortest_edges,
 )
 from clustergrade.distances.reachability.state import EdgeSearch, cut_by_work, sort_within
-from clustergrade.distances.reachability.unique_rows import Distinct
+from clustergrade.distances.reachability.unique_rows import UniqueRows
 from clustergrade.parallel.executor import run
-from clustergrade.utils.typing import Floats, Integers
+from clustergrade.utils.typing import Floats, Integers, Mask
 
 # Up to this many rows × (columns + PAIR_OVERHEAD), a cluster stays in the cache and its whole
 # tree takes a few milliseconds at worst.
@@ -27,8 +26,8 @@ _SMALL_CLUSTER = 50_000
 # Such a row costs about as much as this many pairs, and a task of them takes about 2 ms.
 _ROW_OVERHEAD = 4_000
 _SMALL_TASK = 2e8
-# Once pieces average this many rows, most panels can be filled from a single piece.
-_LARGE_PIECE = 256
+# Once components average this many rows, most panels can be filled from a single component.
+_LARGE_COMPONENT = 256
 # With fewer rows, comparing them takes less time than fitting balls round them.
 _FEW_ROWS = 2_000
 # What a pair within a cluster costs one core: so much a column, and as many columns' worth
@@ -47,29 +46,29 @@ class Forest(NamedTuple):
     degrees: Integers
 
 
-def afford_trees(groups: Partition) -> None:
+def afford_trees(partition: Partition) -> None:
     """Raise TooMuchWork if core distances, trees and gaps together would pass the budget."""
-    space, counts = groups.space, groups.counts.astype(float)
+    space, counts = partition.space, partition.counts.astype(float)
     pairs = counts @ counts / 2 + _SHARE_BETWEEN * counts.sum() ** 2
     dense = _COLUMN_NANOSECONDS * (space.points.columns + _COLUMNS_PER_PAIR)
     pair = _SPARSE_PASSES * space.backend.cost if space.points.sparse else dense
-    groups.afford(pairs * pair / space.backend.cost)
+    partition.afford(pairs * pair / space.backend.cost)
 
 
-def spanning_trees(rows: Distinct, core: Floats) -> Forest:
+def spanning_trees(rows: UniqueRows, core: Floats) -> Forest:
     order = sort_within(rows.clusters, core)
     sizes = np.bincount(rows.clusters)
     small = rows.compiled & (sizes * (rows.points.shape[1] + PAIR_OVERHEAD) <= _SMALL_CLUSTER)
     small = small[rows.clusters]
     ways = (_in_kernel, order[small]), (_in_rounds, order[~small])
-    tree = joined([grow(rows, core, members) for grow, members in ways if len(members)])
+    tree = concatenated([grow(rows, core, members) for grow, members in ways if len(members)])
     degrees = np.bincount(np.append(tree.first, tree.second), minlength=len(order))
     if rows.copies.max() > 1:
         np.add.at(degrees, _holders_of_copies(tree, core), rows.copies - 1)
     return Forest(tree.first, tree.second, tree.lengths(core), degrees)
 
 
-def gaps_between(rows: Distinct, core: Floats, among: NDArray[np.bool_]) -> Floats:
+def gaps_between(rows: UniqueRows, core: Floats, among: Mask) -> Floats:
     """Each cluster's shortest edge to another, with both ends ``among`` the chosen rows."""
     order = np.flatnonzero(among)
     grouped = rows.compiled and len(order) > _FEW_ROWS
@@ -83,26 +82,27 @@ def gaps_between(rows: Distinct, core: Floats, among: NDArray[np.bool_]) -> Floa
     return gaps
 
 
-def _in_rounds(rows: Distinct, core: Floats, order: Integers) -> Edges:
-    """Borůvka's algorithm, on all clusters at once: every piece takes its shortest edge out."""
+def _in_rounds(rows: UniqueRows, core: Floats, order: Integers) -> Edges:
+    """Borůvka's algorithm, on all clusters at once: every component takes its shortest edge out."""
     clusters = rows.clusters[order]
     search, grouped = lay_out(rows, core, order, clusters), False
-    pieces, count, found = np.arange(len(order)), len(order), []
-    while len(queries := _outside_largest_pieces(pieces, search.starts)):
-        if rows.compiled and not grouped and count * _LARGE_PIECE <= len(order):
-            anew = by_groups(rows, core, order, pieces)
+    components: Integers = np.arange(len(order))
+    count, found = len(order), []
+    while len(queries := _outside_largest_components(components, search.starts)):
+        if rows.compiled and not grouped and count * _LARGE_COMPONENT <= len(order):
+            anew = by_groups(rows, core, order, components)
             anew = anew[np.argsort(clusters[anew], kind="stable")]
             order, floors, grouped = order[anew], search.floors[anew], True
             search = lay_out(rows, core, order, clusters)._replace(floors=floors)
-            pieces = pieces[anew]
+            components = components[anew]
             continue
-        edges, pieces = _join(shortest_edges(search, pieces, queries, grouped), pieces)
+        edges, components = _join(shortest_edges(search, components, queries, grouped), components)
         found.append(edges.between(order))
         count -= len(edges.first)
-    return joined(found)
+    return concatenated(found)
 
 
-def _in_kernel(rows: Distinct, core: Floats, order: Integers) -> Edges:
+def _in_kernel(rows: UniqueRows, core: Floats, order: Integers) -> Edges:
     search = lay_out(rows, core, order, rows.clusters[order])
     firsts = np.flatnonzero(search.starts == search.groups)
     sizes = search.stops[firsts] - firsts
@@ -123,24 +123,24 @@ def _grow(shared: tuple[EdgeSearch, Integers, Floats], firsts: Integers) -> None
     grow_trees(search, firsts, links, squares, scratch_for(search))
 
 
-def _outside_largest_pieces(pieces: Integers, starts: Integers) -> Integers:
-    """A cluster's largest piece need not search: the others will come to it."""
-    standing = np.bincount(pieces)[pieces] * len(pieces) - pieces
+def _outside_largest_components(components: Integers, starts: Integers) -> Integers:
+    """A cluster's largest component need not search: the others will come to it."""
+    standing = np.bincount(components)[components] * len(components) - components
     largest = np.zeros_like(standing)
     np.maximum.at(largest, starts, standing)
     return np.flatnonzero(standing < largest[starts])
 
 
-def _join(edges: Edges, pieces: Integers) -> tuple[Edges, Any]:
-    own, other = pieces[edges.first], pieces[edges.second]
-    parents = np.arange(len(pieces))
+def _join(edges: Edges, components: Integers) -> tuple[Edges, Integers]:
+    own, other = components[edges.first], components[edges.second]
+    parents = np.arange(len(components))
     parents[own] = other
-    # Two pieces that choose each other have chosen the same edge.
+    # Two components that choose each other have chosen the same edge.
     twice = (parents[other] == own) & (own < other)
     parents[own[twice]] = own[twice]
     for _ in range(len(own).bit_length()):
         parents[own] = parents[parents[own]]
-    return edges.only(~twice), parents[pieces]
+    return edges.only(~twice), parents[components]
 
 
 def _holders_of_copies(tree: Edges, core: Floats) -> Integers:
@@ -150,7 +150,7 @@ def _holders_of_copies(tree: Edges, core: Floats) -> Integers:
     Only an edge of the same length to a smaller core distance comes before that one.
     """
     every = np.arange(len(core))
-    both_ways = joined([tree, Edges(tree.second, tree.first, tree.square)])
-    choices = joined([both_ways, Edges(every, every, np.zeros(len(core)))])
+    both_ways = concatenated([tree, Edges(tree.second, tree.first, tree.square)])
+    choices = concatenated([both_ways, Edges(every, every, np.zeros(len(core)))])
     chosen = first_edges(choices, every, core, every)
     return chosen.second[np.argsort(chosen.first)]

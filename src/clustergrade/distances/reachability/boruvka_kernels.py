@@ -1,10 +1,8 @@
 """Whole spanning trees of small clusters, where a call from Python per round would dominate."""
 
-from typing import Any
-
 from clustergrade.distances.kernels.jit import inlined, lean_kernel
 from clustergrade.distances.reachability.edge_kernels import search_by_core
-from clustergrade.distances.reachability.state import FAR, EdgeSearch
+from clustergrade.distances.reachability.state import FAR, EdgeKey, EdgeSearch
 from clustergrade.utils.typing import Floats, Integers
 
 
@@ -14,24 +12,24 @@ def grow_trees(
 ) -> None:
     """Borůvka's algorithm on the clusters that begin at rows ``firsts``.
 
-    A piece is named after one of its rows, and has that place in ``squares`` and in the four rows
-    of ``links``: the two ends of the edge by which it joins another, that other, and its size.
+    A component is named after one of its rows, and has that place in ``squares`` and in the four
+    rows of ``links``: both ends of the edge by which it joins another, that other, and its size.
     """
     groups, parents, sizes = search.groups, links[2], links[3]
     for start in firsts:
         stop, largest = search.stops[start], start
         while sizes[largest] < stop - start:
             _choose_edges(search, start, largest, links, squares, scratch)
-            for piece in range(start, stop):
-                if groups[piece] == piece and piece != largest:
-                    other = _top(parents, links[1, piece])
-                    if other != piece:
-                        parents[piece] = other
-                        sizes[other] += sizes[piece]
+            for component in range(start, stop):
+                if groups[component] == component and component != largest:
+                    other = _top(parents, links[1, component])
+                    if other != component:
+                        parents[component] = other
+                        sizes[other] += sizes[component]
             for row in range(start, stop):
-                groups[row] = search.lane_groups[row] = piece = _top(parents, row)
-                if sizes[piece] > sizes[largest]:
-                    largest = piece
+                groups[row] = search.lane_groups[row] = component = _top(parents, row)
+                if sizes[component] > sizes[largest]:
+                    largest = component
 
 
 @inlined
@@ -42,20 +40,20 @@ def _choose_edges(
         if search.groups[row] == row:
             search.bounds[row], links[0, row] = FAR, -1
     for row in range(start, search.stops[start]):
-        piece = search.groups[row]
-        if piece == largest or search.floors[row] > search.bounds[piece]:
+        component = search.groups[row]
+        if component == largest or search.floors[row] > search.bounds[component]:
             continue
         _, _, square, _, other = search_by_core(search, row, scratch)
         if other >= 0 and (
-            links[0, piece] < 0
+            links[0, component] < 0
             or _order(search, row, other, square)
-            < _order(search, links[0, piece], links[1, piece], squares[piece])
+            < _order(search, links[0, component], links[1, component], squares[component])
         ):
-            links[0, piece], links[1, piece], squares[piece] = row, other, square
+            links[0, component], links[1, component], squares[component] = row, other, square
 
 
 @inlined
-def _order(search: EdgeSearch, row: int, other: int, square: float) -> Any:
+def _order(search: EdgeSearch, row: int, other: int, square: float) -> EdgeKey:
     cores = search.core[row], search.core[other]
     ranks = search.ranks[row], search.ranks[other]
     return max(square, max(cores)), min(cores), square, min(ranks), max(ranks)

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from clustergrade.distances.reachability.state import FAR, cut_by_work, rounded, spans
-from clustergrade.distances.reachability.unique_rows import Distinct, tables
+from clustergrade.distances.reachability.unique_rows import UniqueRows, tables
 from clustergrade.parallel.executor import run
 from clustergrade.utils.typing import Floats
 
@@ -17,7 +17,7 @@ _PAIR_OVERHEAD = 10
 _TABLE_WIDTH = 256
 
 
-def core_distances(rows: Distinct) -> Floats:
+def core_distances(rows: UniqueRows) -> Floats:
     """(The mean of square**-d over the other rows of the cluster) ** (-1 / d), for d columns.
 
     A row's copies count among the others but add nothing to the sum. Where a cluster is one row
@@ -31,7 +31,7 @@ def core_distances(rows: Distinct) -> Floats:
     return rounded(np.where(alone, 0, scales) * factors)
 
 
-def _plain_sums(rows: Distinct) -> Floats:
+def _plain_sums(rows: UniqueRows) -> Floats:
     result = np.empty((2, len(rows.clusters)))
     for start, stop in pairwise([0, *np.cumsum(np.bincount(rows.clusters))]):
         points, copies = rows.points[start:stop], rows.copies[start:stop]
@@ -44,7 +44,7 @@ def _plain_sums(rows: Distinct) -> Floats:
     return result
 
 
-def _compiled_sums(rows: Distinct) -> Floats:
+def _compiled_sums(rows: UniqueRows) -> Floats:
     from clustergrade.distances.kernels.packing import SQUARES, pack
     from clustergrade.distances.reachability.core_kernels import LANES, merge_sums
 

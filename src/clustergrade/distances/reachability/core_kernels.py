@@ -1,11 +1,10 @@
 """The compiled sums of inverse powers behind core distances, safe from overflow at any power."""
 
-from typing import Any
-
 from clustergrade.distances.kernels.jit import inlined, lean_kernel
 from clustergrade.distances.kernels.packing import ROWS_AT_ONCE, SQUARES, Packed, register_tile
 from clustergrade.distances.kernels.simd_intrinsics import (
     LANE_BYTES,
+    Vector,
     filled,
     higher,
     highest,
@@ -28,7 +27,7 @@ _SHARED_BITS = 800
 
 
 @inlined
-def _power(base: Any, floor: float, exponent: int) -> Any:
+def _power(base: Vector, floor: float, exponent: int) -> Vector:
     base = higher(base, floor)
     while exponent & 1 == 0:
         base, exponent = base * base, exponent >> 1

@@ -3,13 +3,13 @@
 An edge in hand is a tuple, ordered as the tie rule orders edges from one row: its length, the
 smaller core distance of its ends, its squared distance, its far end's rank, and that end.
 """
-
-from typing import Any
+# mypy: disable-error-code="no-any-return"
 
 import numpy as np
 
 from clustergrade.distances.kernels.jit import inlined, lean_kernel, summing_kernel
 from clustergrade.distances.kernels.simd_intrinsics import (
+    Vector,
     any_below,
     differs,
     filled,
@@ -22,7 +22,14 @@ from clustergrade.distances.kernels.simd_intrinsics import (
     store,
 )
 from clustergrade.distances.reachability.core_kernels import LANES
-from clustergrade.distances.reachability.state import FAR, TIE_SLACK, Balls, EdgeSearch, rounded
+from clustergrade.distances.reachability.state import (
+    FAR,
+    TIE_SLACK,
+    Balls,
+    EdgeKey,
+    EdgeSearch,
+    rounded,
+)
 from clustergrade.utils.typing import Floats, Integers
 
 # Shrinks a lower bound by far more than rounding can have raised it.
@@ -32,7 +39,7 @@ _rounded = inlined(rounded)
 
 
 @inlined
-def _squares_to(panels: Floats, first: int, points: Floats, row: int) -> Any:
+def _squares_to(panels: Floats, first: int, points: Floats, row: int) -> Vector:
     squares, columns = filled(panels, 0), panels.shape[1]
     for column in range(columns):
         gap = load(panels, first * columns + column * LANES) - points[np.uint64(row), column]
@@ -41,7 +48,9 @@ def _squares_to(panels: Floats, first: int, points: Floats, row: int) -> Any:
 
 
 @inlined
-def _scan_panel(search: EdgeSearch, row: int, first: int, best: Any, scratch: Floats) -> Any:
+def _scan_panel(
+    search: EdgeSearch, row: int, first: int, best: EdgeKey, scratch: Floats
+) -> tuple[EdgeKey, float]:
     """The better of ``best`` and the panel's edges, and a floor for the panel's lengths."""
     group, core = search.groups[row], search.core
     squares = _squares_to(search.panels, first, search.points, row)
@@ -68,7 +77,7 @@ def _scan_panel(search: EdgeSearch, row: int, first: int, best: Any, scratch: Fl
 
 
 @lean_kernel
-def search_by_core(search: EdgeSearch, row: int, scratch: Floats) -> Any:
+def search_by_core(search: EdgeSearch, row: int, scratch: Floats) -> EdgeKey:
     """Where cores rise along a span, stop at the first that is too large to matter."""
     best, floor, at = _NO_EDGE, FAR, search.starts[row]
     while at < search.stops[row]:
@@ -84,7 +93,7 @@ def search_by_core(search: EdgeSearch, row: int, scratch: Floats) -> Any:
 
 
 @inlined
-def _search_by_balls(search: EdgeSearch, balls: Balls, row: int, scratch: Floats) -> Any:
+def _search_by_balls(search: EdgeSearch, balls: Balls, row: int, scratch: Floats) -> EdgeKey:
     """Test a vector of panels' balls at a time, from the row's own on, and open the near ones."""
     group, best, floor = search.groups[row], _NO_EDGE, FAR
     floors = filled(scratch, FAR)

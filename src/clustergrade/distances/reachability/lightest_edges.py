@@ -7,7 +7,7 @@ are sorted by group instead, and whole panels of them are ruled out by a ball ro
 """
 
 from collections.abc import Callable, Iterator
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -21,10 +21,10 @@ from clustergrade.distances.reachability.state import (
     sort_within,
     spans,
 )
-from clustergrade.distances.reachability.unique_rows import Distinct, tables
+from clustergrade.distances.reachability.unique_rows import UniqueRows, tables
 from clustergrade.distances.row_blocks import take_rows
 from clustergrade.parallel.executor import run
-from clustergrade.utils.typing import Floats, Integers
+from clustergrade.utils.typing import Floats, Integers, Mask
 
 # Pairs × (columns + PAIR_OVERHEAD) in a task if nothing could be skipped: about 50 ms.
 TASK_WORK = 1e9
@@ -39,14 +39,14 @@ class Edges(NamedTuple):
     def lengths(self, core: Floats) -> Floats:
         return np.maximum(self.square, np.maximum(core[self.first], core[self.second]))
 
-    def only(self, kept: Any) -> "Edges":
+    def only(self, kept: Mask) -> "Edges":
         return Edges(self.first[kept], self.second[kept], self.square[kept])
 
     def between(self, names: Integers) -> "Edges":
         return Edges(names[self.first], names[self.second], self.square)
 
 
-def joined(parts: list[Edges]) -> Edges:
+def concatenated(parts: list[Edges]) -> Edges:
     if len(parts) == 1:
         return parts[0]
     nothing = Edges(np.empty(0, np.intp), np.empty(0, np.intp), np.empty(0))
@@ -59,7 +59,7 @@ def first_edges(edges: Edges, groups: Integers, core: Floats, ranks: Integers) -
     Ties in length go to the smaller core distance at either end, then to the smaller distance,
     then to the smaller coordinates, so that the order of the rows plays no part.
     """
-    keys: tuple[Callable[[Edges], Any], ...] = (
+    keys: tuple[Callable[[Edges], Floats], ...] = (
         lambda e: e.lengths(core),
         lambda e: np.minimum(core[e.first], core[e.second]),
         lambda e: e.square,
@@ -75,8 +75,8 @@ def first_edges(edges: Edges, groups: Integers, core: Floats, ranks: Integers) -
     return edges
 
 
-def lay_out(rows: Distinct, core: Floats, order: Integers, realms: Integers) -> EdgeSearch:
-    """Take the rows in ``order``, each a group of its own. An edge stays in its realm."""
+def lay_out(rows: UniqueRows, core: Floats, order: Integers, segments: Integers) -> EdgeSearch:
+    """Take the rows in ``order``, each a group of its own. An edge stays in its segment."""
     points, padding = take_rows(rows.points, order), 0
     panels: Floats = np.empty(0)
     if rows.compiled:
@@ -84,9 +84,9 @@ def lay_out(rows: Distinct, core: Floats, order: Integers, realms: Integers) -> 
 
         panels = in_panels(points, np.zeros(points.shape[1]))
         padding = -len(order) % panels.shape[2]
-    starts, stops = spans(realms)
+    starts, stops = spans(segments)
     groups, floors = np.arange(len(order)), core[order]
-    # Kernels read whole panels. The padding lies in no realm.
+    # Kernels read whole panels. The padding lies in no segment.
     padded = np.full((3, len(order) + padding), [[FAR], [-1.0], [-1.0]])
     padded[:, : len(order)] = floors, starts, groups
     core, lane_starts, lane_groups = padded
@@ -96,7 +96,7 @@ def lay_out(rows: Distinct, core: Floats, order: Integers, realms: Integers) -> 
     )
 
 
-def by_groups(rows: Distinct, core: Floats, members: Integers, groups: Integers) -> Integers:
+def by_groups(rows: UniqueRows, core: Floats, members: Integers, groups: Integers) -> Integers:
     """An order of ``members`` with near groups side by side, and cores rising in each group."""
     from scipy.spatial import cKDTree
 
@@ -111,7 +111,7 @@ def by_groups(rows: Distinct, core: Floats, members: Integers, groups: Integers)
 def shortest_edges(search: EdgeSearch, groups: Integers, queries: Integers, grouped: bool) -> Edges:
     """The first edge out of each group, from its rows in ``queries``.
 
-    Within a realm the rows are in the order of their cores, or ``grouped`` by ``by_groups``.
+    Within a segment the rows are in the order of their cores, or ``grouped`` by ``by_groups``.
     """
     search.groups[:] = search.lane_groups[: len(groups)] = groups
     search.bounds[:] = FAR
@@ -124,7 +124,7 @@ def shortest_edges(search: EdgeSearch, groups: Integers, queries: Integers, grou
         tasks = [queries[first:stop] for first, stop in cut_by_work(work, TASK_WORK)]
         balls = _balls(search) if grouped else Balls(search.panels[:0], *np.empty((3, 0)))
         parts = list(run(_scan, tasks, (search, balls), title="Shortest edges"))
-    return first_edges(joined(parts), groups, search.core, search.ranks)
+    return first_edges(concatenated(parts), groups, search.core, search.ranks)
 
 
 def _balls(search: EdgeSearch) -> Balls:
@@ -154,14 +154,14 @@ def _scan(shared: tuple[EdgeSearch, Balls], queries: Integers) -> Edges:
 
 
 def _compare_all(search: EdgeSearch, queries: Integers) -> Iterator[Edges]:
-    """Every edge that ties for its group's shortest so far, from rows that share one realm."""
+    """Every edge that ties for its group's shortest so far, from rows that share one segment."""
     start = search.starts[queries[0]]
-    realm = slice(start, search.stops[queries[0]])
-    for strip, squares in tables(search.points[queries], search.points[realm]):
+    segment = slice(start, search.stops[queries[0]])
+    for strip, squares in tables(search.points[queries], search.points[segment]):
         rows = queries[strip]
         owners, core = search.groups[rows], search.core[rows]
-        lengths = np.maximum(squares, search.core[realm])
-        lengths[owners[:, None] == search.groups[realm]] = FAR
+        lengths = np.maximum(squares, search.core[segment])
+        lengths[owners[:, None] == search.groups[segment]] = FAR
         np.minimum.at(search.bounds, owners, np.maximum(lengths.min(axis=1), core))
         limits = search.bounds[owners] * TIE_SLACK
         first, second = np.nonzero(lengths <= np.where(core <= limits, limits, -1)[:, None])

@@ -4,13 +4,15 @@ All distances in them are squared. The length of an edge is the largest of its d
 core distances of its two ends.
 """
 
-from typing import Any, NamedTuple, TypeVar
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
-from clustergrade.utils.typing import Floats, Integers
+from clustergrade.utils.typing import Floats, Integers, Mask
 
 Number = TypeVar("Number", float, Floats)
+# Edges sort by length, lower core distance, distance, and two numbers that name their ends.
+EdgeKey = tuple[float, float, float, int, int]
 
 # Stands for a pair that does not count. Infinity would turn 0 × FAR into NaN.
 FAR = 2.0**1000
@@ -21,12 +23,12 @@ _SPLITTER = 2.0**15 + 1
 
 
 class EdgeSearch(NamedTuple):
-    """Rows laid out for a search. A row's edges end in its realm, ``starts[row]:stops[row]``."""
+    """Rows laid out for a search. A row's edges end in its segment, ``starts[row]:stops[row]``."""
 
     points: Floats
     panels: Floats
     core: Floats
-    ranks: Integers  # the rows' places in Distinct
+    ranks: Integers  # the rows' places in UniqueRows
     starts: Integers
     stops: Integers
     groups: Integers
@@ -52,7 +54,7 @@ def rounded(value: Number) -> Number:
     return result
 
 
-def starts_of_runs(values: Any) -> Any:
+def starts_of_runs(values: Floats | Integers) -> Mask:
     return np.append(True, values[1:] != values[:-1])
 
 
@@ -70,9 +72,9 @@ def spans(clusters: Integers) -> tuple[Integers, Integers]:
     return (stops - sizes)[clusters], stops[clusters]
 
 
-def cut_by_work(work: Any, most: float) -> list[tuple[int, int]]:
+def cut_by_work(work: Floats | Integers, most: float) -> list[tuple[int, int]]:
     """Runs of consecutive items, each with about ``most`` work."""
     if work.sum() <= most:
         return [(0, len(work))]
-    cuts = np.flatnonzero(starts_of_runs(np.cumsum(work) // most)).tolist()
+    cuts = np.flatnonzero(starts_of_runs(np.floor_divide(np.cumsum(work), most))).tolist()
     return list(zip(cuts, [*cuts[1:], len(work)], strict=True))

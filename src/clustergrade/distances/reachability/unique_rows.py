@@ -2,16 +2,16 @@
 
 from collections.abc import Iterator
 from itertools import pairwise
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
-from clustergrade.distances.metrics.exact_differences import joined
+from clustergrade.distances.exact_differences import joined
 from clustergrade.distances.partition import Partition
 from clustergrade.distances.reachability.state import sort_within, starts_of_runs
 from clustergrade.distances.row_blocks import Block, cut
 from clustergrade.inputs.arrays.matrix import is_sparse
-from clustergrade.utils.typing import Floats, Integers
+from clustergrade.utils.typing import Floats, Integers, Mask
 
 # Beside a range of 1, smaller coordinates count as 0: their differences squared would underflow.
 _SMALLEST = 2.0**-440
@@ -21,7 +21,7 @@ _NARROW_COLUMNS = 32
 _TABLE_CELLS = 1 << 18
 
 
-class Distinct(NamedTuple):
+class UniqueRows(NamedTuple):
     """Rows sorted by cluster and then by their coordinates. ``columns`` counts empty ones too."""
 
     points: Block
@@ -31,11 +31,11 @@ class Distinct(NamedTuple):
     compiled: bool
 
 
-def distinct_rows(groups: Partition, kept: Any) -> Distinct:
+def unique_rows(partition: Partition, kept: Mask) -> UniqueRows:
     """The rows of the ``kept`` clusters, which are numbered anew."""
-    members = np.flatnonzero(np.append(kept, False)[groups.codes])
-    clusters = (np.cumsum(kept) - 1)[groups.codes[members]]
-    points = groups.space.points.take(members)
+    members = np.flatnonzero(np.append(kept, False)[partition.codes])
+    clusters = (np.cumsum(kept) - 1)[partition.codes[members]]
+    points = partition.space.points.take(members)
     if is_sparse(points):
         points.data /= np.ldexp(1.0, np.frexp(abs(points).max())[1])
         order, new = _sort_sparse(points, clusters)
@@ -44,8 +44,8 @@ def distinct_rows(groups: Partition, kept: Any) -> Distinct:
         order, new = _sort_dense(points, clusters)
     firsts, copies = order[new], np.diff(np.flatnonzero(new), append=len(new))
     points = points[firsts] if is_sparse(points) else points.take(firsts, axis=0)
-    compiled = groups.space.points.compiled and not is_sparse(points)
-    return Distinct(points, clusters[firsts], copies, groups.space.matrix.shape[1], compiled)
+    compiled = partition.space.points.compiled and not is_sparse(points)
+    return UniqueRows(points, clusters[firsts], copies, partition.space.matrix.shape[1], compiled)
 
 
 def tables(left: Block, right: Block) -> Iterator[tuple[slice, Floats]]:
@@ -73,7 +73,7 @@ def _rescaled(points: Floats) -> Floats:
     return points
 
 
-def _sort_dense(points: Floats, clusters: Integers) -> tuple[Integers, Any]:
+def _sort_dense(points: Floats, clusters: Integers) -> tuple[Integers, Mask]:
     """The order, and where in it a new row begins. Later columns only sort what is still tied."""
     order = sort_within(clusters, points[:, 0])
     new = starts_of_runs(clusters[order]) | starts_of_runs(points[order, 0])
@@ -90,11 +90,11 @@ def _sort_dense(points: Floats, clusters: Integers) -> tuple[Integers, Any]:
     return order, new
 
 
-def _in_long_runs(new: Any) -> Integers:
+def _in_long_runs(new: Mask) -> Integers:
     return np.flatnonzero(~new | np.append(~new[1:], False))
 
 
-def _sort_sparse(points: Block, clusters: Integers) -> tuple[Integers, Any]:
+def _sort_sparse(points: Block, clusters: Integers) -> tuple[Integers, Mask]:
     """The order of the dense rows: an earlier entry puts a row further out on its sign's side."""
     points.eliminate_zeros()
     points.sort_indices()

@@ -1,1 +1,3 @@
-"""Figures of whole clusters: moments, centroids, and the closest and widest pairs."""
+"""Moments, centroids, closest and widest pairs, and nearest neighbours.
+Each module stands for one summary; most build on ``moments``.
+"""

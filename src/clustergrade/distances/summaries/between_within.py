@@ -7,18 +7,18 @@ from typing import Literal, TypeAlias
 import numpy as np
 
 from clustergrade.distances.partition import Partition
-from clustergrade.distances.tiling.evaluator import TileEvaluator
-from clustergrade.distances.tiling.schedule import RowRange, over_run_pairs
+from clustergrade.distances.tile_evaluator import TileEvaluator
+from clustergrade.distances.tile_schedule import RowRange, over_range_pairs
 from clustergrade.utils.typing import Floats
 
 Summary: TypeAlias = Literal["least", "greatest", "mean"]
 _COMBINE: dict[Summary, np.ufunc] = {"least": np.minimum, "greatest": np.maximum, "mean": np.add}
 
 
-def lowest_between(groups: Partition, summary: Summary) -> float:
+def lowest_between(partition: Partition, summary: Summary) -> float:
     """The lowest summary of the distances between two different clusters."""
     lowest = np.inf
-    for left, right, table in _tables(groups, summary, within=False):
+    for left, right, table in _tables(partition, summary, within=False):
         if summary == "mean":
             table /= left.sizes[:, None] * right.sizes
         if left is right and summary != "least":
@@ -27,17 +27,17 @@ def lowest_between(groups: Partition, summary: Summary) -> float:
     return float(lowest)
 
 
-def highest_within(groups: Partition, summary: Summary) -> float:
+def highest_within(partition: Partition, summary: Summary) -> float:
     """The highest summary of the distances between different rows of one cluster."""
     highest = 0.0
-    for left, _, table in _tables(groups, summary, within=True):
+    for left, _, table in _tables(partition, summary, within=True):
         pairs = (left.sizes * (left.sizes - 1)).clip(1) if summary == "mean" else 1
         highest = max(highest, (table.diagonal() / pairs).max())
     return float(highest)
 
 
 def _tables(
-    groups: Partition, summary: Summary, within: bool
+    partition: Partition, summary: Summary, within: bool
 ) -> Iterator[tuple[RowRange, RowRange, Floats]]:
     """Clusters × clusters, for each two runs that complete their clusters."""
 
@@ -46,8 +46,8 @@ def _tables(
 
     unfinished: dict[tuple[int, int], Floats] = {}
     tile = partial(_tile, summary, within)
-    for left, right, table in over_run_pairs(
-        groups, tile, "Comparing clusters", wanted, optional=True
+    for left, right, table in over_range_pairs(
+        partition, tile, "Comparing clusters", wanted, optional=True
     ):
         if summary == "mean" and within and left is not right:
             table *= 2  # the tile below the diagonal is not computed

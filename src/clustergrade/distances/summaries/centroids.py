@@ -1,19 +1,19 @@
 """Distances to and between centroids, a bounded table at a time."""
 
 from collections.abc import Callable
-from typing import Any
 
 import numpy as np
 
-from clustergrade.distances.backends.generic import DistanceBackend, repair
-from clustergrade.distances.metrics import dispatch as metrics
-from clustergrade.distances.metrics.exact_differences import joined
+from clustergrade.distances.backends.base import DistanceBackend
+from clustergrade.distances.backends.gemm import repair
+from clustergrade.distances.exact_differences import joined
+from clustergrade.distances.metrics import dispatch
 from clustergrade.distances.partition import Partition, cached_summary
 from clustergrade.distances.row_blocks import Block, cut
 from clustergrade.distances.summaries.moments import centres
 from clustergrade.parallel.executor import run
 from clustergrade.utils.lazy import lazy
-from clustergrade.utils.typing import Floats
+from clustergrade.utils.typing import Floats, Integers
 
 # Tables of this many entries stay in the cache through the several passes that use them.
 _TABLE_ENTRIES = 1 << 16
@@ -23,40 +23,41 @@ _FEWEST_ROWS = 64
 # where the error is still under 1e-11.
 _TRUSTED = 1e-10
 _FAR = 1e3
+_Index = Integers | np.intp | slice | tuple[slice, None]
 
 
 class Centroids:
-    def __init__(self, groups: Partition) -> None:
-        points = groups.space.points
-        self.k, self.columns = groups.k, points.columns
-        self.anchors, self.offsets = centres(groups)
+    def __init__(self, partition: Partition) -> None:
+        points = partition.space.points
+        self.k, self.columns = partition.k, points.columns
+        self.anchors, self.offsets = centres(partition)
         self.rows_at_once = max(_FEWEST_ROWS, _TABLE_ENTRIES // self.k)
         self.sparse, self._rows = points.sparse, points.rows
 
     @lazy
-    def _origin(self) -> Any:
+    def _origin(self) -> Block | None:
         """Moving the origin costs a pass, and is worth it only for data far from its own."""
         first = self.anchors[0]
         far = first.itemsize > 8 or abs(first).max() > _FAR * abs(self.anchors - first).max()
         return first if far else None
 
     @lazy
-    def rounded(self) -> Any:
+    def rounded(self) -> Block:
         if self.sparse:
             return self.anchors
         anchors = self.anchors if self._origin is None else self.anchors - self._origin
         return joined(anchors) + self.offsets
 
     @lazy
-    def _floor(self) -> Any:
-        return _TRUSTED * np.einsum("ij,ij->i", self.rounded, self.rounded)[:, None]
+    def _floor(self) -> Floats:
+        return _TRUSTED * np.einsum("ij,ij->i", self.rounded, self.rounded)[:, None]  # type: ignore[no-any-return]
 
     def _backend(self, rows: int) -> DistanceBackend:
         if self.sparse:
             from clustergrade.distances.backends.sparse import SparseBackend
 
             return SparseBackend("sqeuclidean")
-        return metrics.backend_for("sqeuclidean", rows, self.columns, np.float64)
+        return dispatch.backend_for("sqeuclidean", rows, self.columns, np.float64)
 
     def squares_to(self, block: Block, variance: Floats) -> Floats:
         """Clusters × rows. Accurate beside ``variance``, to which every caller adds them."""
@@ -76,7 +77,7 @@ class Centroids:
             )
         return squares  # type: ignore[no-any-return]
 
-    def differences(self, these: Any, those: Any) -> Floats:
+    def differences(self, these: _Index, those: _Index) -> Floats:
         gaps = joined(self.anchors[these] - self.anchors[those])
         return gaps + (self.offsets[these] - self.offsets[those])  # type: ignore[no-any-return]
 
@@ -95,22 +96,22 @@ class Centroids:
 
 
 @cached_summary
-def centroids(groups: Partition) -> Centroids:
-    return Centroids(groups)
+def centroids(partition: Partition) -> Centroids:
+    return Centroids(partition)
 
 
-def over_centroid_gaps(groups: Partition, reduce: Callable[[slice, Floats], Floats]) -> Floats:
+def over_centroid_gaps(partition: Partition, reduce: Callable[[slice, Floats], Floats]) -> Floats:
     """Join ``reduce(these, gaps)`` over runs of clusters; see ``Centroids.gaps``."""
-    table = centroids(groups)
-    runs = cut(groups.k, 2 * table.rows_at_once)
+    table = centroids(partition)
+    runs = cut(partition.k, 2 * table.rows_at_once)
     if len(runs) == 1:
         return reduce(runs[0], table.gaps(runs[0]))
     return np.concatenate(list(run(lambda _, these: reduce(these, table.gaps(these)), runs)))
 
 
-def squares_to_overall_centroid(groups: Partition) -> Floats:
+def squares_to_overall_centroid(partition: Partition) -> Floats:
     """Each centroid's squared distance to the centroid of all clustered rows."""
-    table, shares = centroids(groups), groups.sizes / groups.sizes.sum()
+    table, shares = centroids(partition), partition.sizes / partition.sizes.sum()
     if table.sparse:
         from scipy.sparse import csr_array
 

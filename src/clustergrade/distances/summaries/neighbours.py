@@ -6,7 +6,7 @@ import numpy as np
 
 from clustergrade.distances.row_blocks import cut
 from clustergrade.distances.space import MetricSpace
-from clustergrade.distances.tiling.evaluator import TileEvaluator
+from clustergrade.distances.tile_evaluator import TileEvaluator
 from clustergrade.parallel.executor import run
 from clustergrade.utils.typing import Doubles, Floats, Integers
 

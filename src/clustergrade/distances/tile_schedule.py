@@ -1,23 +1,23 @@
-"""Cuts clustered rows into runs, so that any two runs make a tile of a good size."""
+"""Cuts clustered rows into ranges, so that any two ranges make a tile of a good size."""
 
 from collections.abc import Callable, Iterable, Iterator
 from itertools import pairwise
-from typing import Any, NamedTuple, TypeVar
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
 from clustergrade.distances.partition import Partition, memberships
 from clustergrade.distances.row_blocks import cut
-from clustergrade.distances.tiling.evaluator import Rows, TileEvaluator
+from clustergrade.distances.tile_evaluator import TileEvaluator, WeightedRows
 from clustergrade.parallel.executor import run
 from clustergrade.utils.typing import Floats, Integers
 
 Task = TypeVar("Task")
 Result = TypeVar("Result")
 
-# What Python spends on a tile, in the rulers' nanoseconds.
+# What Python spends on a tile, in nominal nanoseconds.
 TILE_OVERHEAD = 1e5
-# At least this many runs, where the ruler allows, so that all threads finish together.
+# At least this many ranges, where the back end allows, so that all threads finish together.
 _FEWEST_RUNS = 8
 # Work shorter than this is over before a second thread has woken.
 _WORTH_THREADS = 5e5
@@ -30,8 +30,8 @@ _BATCH_NANOSECONDS = 1.5e8
 class RowRange(NamedTuple):
     """Rows that are several whole clusters, or else some or all of one."""
 
-    span: slice  # in Groups.order
-    rows: Rows
+    span: slice  # in Partition.order
+    rows: WeightedRows
     first: int  # its first cluster
     starts: Integers  # where each of its clusters begins, from 0
     sizes: Floats  # of those clusters, whole
@@ -51,34 +51,36 @@ class RowRange(NamedTuple):
         return self.starts.searchsorted(np.arange(len(self.rows.numbers)), "right") - 1
 
 
-def tile_side(groups: Partition) -> int:
-    backend = groups.space.backend
-    return min(backend.side, max(2 * backend.table_side, groups.space.rows // _FEWEST_RUNS))
+def tile_side(partition: Partition) -> int:
+    backend = partition.space.backend
+    return min(backend.side, max(2 * backend.table_side, partition.space.rows // _FEWEST_RUNS))
 
 
-def runs_of(groups: Partition, tables: bool = True) -> list[RowRange]:
-    """Without ``tables``, no tile is held whole, so small clusters may form long runs."""
-    starts, small = np.array(groups.starts), groups.space.backend.table_side
-    bundle = small if tables else tile_side(groups)
+def row_ranges(partition: Partition, tables: bool = True) -> list[RowRange]:
+    """Without ``tables``, no tile is held whole, so small clusters may form long ranges."""
+    starts, small = np.array(partition.starts), partition.space.backend.table_side
+    bundle = small if tables else tile_side(partition)
     # A longer cluster stays by itself, so that its pairs can serve both of their rows.
-    longer = np.append(np.flatnonzero(groups.counts > small), groups.k)
+    longer = np.append(np.flatnonzero(partition.counts > small), partition.k)
     edges = [0]
-    while edges[-1] < groups.k:
+    while edges[-1] < partition.k:
         fitting = int(starts.searchsorted(starts[edges[-1]] + bundle, "right")) - 1
         edges.append(max(min(fitting, int(longer[longer.searchsorted(edges[-1])])), edges[-1] + 1))
-    # A table with a mixed run may not have a long other side.
-    side = tile_side(groups) if len(edges) > groups.k else min(tile_side(groups), 4 * bundle)
+    # A table with a mixed range may not have a long other side.
+    side = (
+        tile_side(partition) if len(edges) > partition.k else min(tile_side(partition), 4 * bundle)
+    )
     return [
         RowRange(
             span,
-            groups.rows(span),
+            partition.rows(span),
             first,
             starts[first:stop] - starts[first],
-            groups.sizes[first:stop],
+            partition.sizes[first:stop],
             span.stop == starts[stop],
         )
         for first, stop in pairwise(edges)
-        for span in cut(groups.starts[stop], max(side, bundle), groups.starts[first])
+        for span in cut(partition.starts[stop], max(side, bundle), partition.starts[first])
     ]
 
 
@@ -87,7 +89,7 @@ def upper_triangle(count: int) -> Iterator[tuple[int, int]]:
 
 
 def run_tiles(
-    groups: Partition,
+    partition: Partition,
     function: Callable[[TileEvaluator, Task], Result],
     tasks: Iterable[Task],
     count: int,
@@ -95,29 +97,29 @@ def run_tiles(
     title: str,
 ) -> Iterator[Result]:
     """Run ``count`` tiles that hold about ``pairs`` pairs in all."""
-    shared, work = groups.space.pairs, pairs * groups.space.backend.cost
-    if work < (_WORTH_THREADS if groups.space.points.compiled else _WORTH_A_GUARD):
+    shared, work = partition.space.pairs, pairs * partition.space.backend.cost
+    if work < (_WORTH_THREADS if partition.space.points.compiled else _WORTH_A_GUARD):
         return (function(shared, task) for task in tasks)
     batch = int(_BATCH_NANOSECONDS / (work / count + TILE_OVERHEAD)) + 1
     return run(function, tasks, shared, title=title, remote=True, total=count, batch=batch)
 
 
-def over_run_pairs(
-    groups: Partition,
+def over_range_pairs(
+    partition: Partition,
     function: Callable[[TileEvaluator, tuple[RowRange, RowRange | None]], Result],
     title: str,
     wanted: Callable[[RowRange, RowRange], bool] | None = None,
     optional: bool = False,
     tables: bool = True,
 ) -> Iterator[tuple[RowRange, RowRange, Result]]:
-    """Every pair of runs once, or the wanted ones. Each run meets the others in rising order.
+    """Every pair of ranges once, or the wanted ones. Each range meets the others in rising order.
 
     Work that is ``optional`` keeps to the budget.
     """
-    runs = runs_of(groups, tables)
+    ranges = row_ranges(partition, tables)
 
     def chosen() -> Iterator[tuple[RowRange, RowRange]]:
-        both = ((runs[i], runs[j]) for i, j in upper_triangle(len(runs)))
+        both = ((ranges[i], ranges[j]) for i, j in upper_triangle(len(ranges)))
         return both if wanted is None else (pair for pair in both if wanted(*pair))
 
     count, pairs = 0, 0.0
@@ -125,7 +127,7 @@ def over_run_pairs(
         count += 1
         pairs += len(left.rows.numbers) * len(right.rows.numbers)
         if optional:
-            groups.afford(pairs)
-    tasks: Any = ((left, None if left is right else right) for left, right in chosen())
-    results = run_tiles(groups, function, tasks, count, pairs, title)
+            partition.afford(pairs)
+    tasks = ((left, None if left is right else right) for left, right in chosen())
+    results = run_tiles(partition, function, tasks, count, pairs, title)
     return ((left, right, result) for result, (left, right) in zip(results, chosen(), strict=True))

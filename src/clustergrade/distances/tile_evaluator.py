@@ -1,21 +1,23 @@
 """Tiles named by row numbers: the part of the engine that is sent to workers."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from clustergrade.distances.backends.generic import DistanceBackend
+from clustergrade.distances.backends.base import DistanceBackend
 from clustergrade.distances.row_blocks import Block, RowBlocks
-from clustergrade.inputs.arrays.matrix import is_tensor
 from clustergrade.utils.typing import Floats, Integers
 
 
-class Rows(NamedTuple):
+class WeightedRows(NamedTuple):
     numbers: Integers
     weights: Floats | None = None
 
-    def part(self, span: slice) -> "Rows":
-        return Rows(self.numbers[span], None if self.weights is None else self.weights[span])
+    def part(self, span: slice) -> "WeightedRows":
+        return WeightedRows(
+            self.numbers[span], None if self.weights is None else self.weights[span]
+        )
 
 
 class TileEvaluator:
@@ -25,12 +27,12 @@ class TileEvaluator:
 
     def __init__(self, points: RowBlocks, backend: DistanceBackend) -> None:
         self.points, self.backend = points.resident(), backend
-        self._on_device = backend.hold(self.points) if hasattr(backend, "hold") else None
+        self._on_device = backend.hold(self.points)
 
     def _blocks(self, left: Integers, right: Integers | None) -> tuple[Block, Block]:
         def take(rows: Integers) -> Block:
-            if is_tensor(self._on_device):
-                return self._on_device[rows.astype(np.int64)]  # type: ignore[index]
+            if self._on_device is not None:
+                return self._on_device[rows.astype(np.int64)]
             return self.points.take(rows)
 
         block = take(left)
@@ -39,7 +41,9 @@ class TileEvaluator:
     def table(self, left: Integers, right: Integers | None) -> Floats:
         return self.backend.fetch(self.backend.table(*self._blocks(left, right)))
 
-    def sums(self, left: Rows, right: Rows | None, both: bool) -> tuple[Floats, Floats]:
+    def sums(
+        self, left: WeightedRows, right: WeightedRows | None, both: bool
+    ) -> tuple[Floats, Floats]:
         others = None if right is None else right.numbers
         weights = left.weights, (right or left).weights
         sums = self.backend.sums(
@@ -48,9 +52,12 @@ class TileEvaluator:
         self.require_defined(sums[0], left.numbers, others)
         return sums
 
-    def nearest(self, left: Integers, right: Rows, *clusters: Any) -> Floats:
-        """See ``Ruler.nearest``."""
-        return self.backend.nearest(*self._blocks(left, right.numbers), right.weights, *clusters)
+    def nearest(
+        self, left: Integers, right: WeightedRows, stops: Integers, sizes: Floats, own: Integers
+    ) -> Floats:
+        """See ``DistanceBackend.nearest``."""
+        blocks = self._blocks(left, right.numbers)
+        return self.backend.nearest(*blocks, right.weights, stops, sizes, own)
 
     def extremes(
         self, left: Integers, right: Integers | None, reach: Integers | None = None
@@ -59,7 +66,7 @@ class TileEvaluator:
         self.require_defined(extremes, left, right)
         return extremes
 
-    def require_defined(self, summary: Any, left: Integers, right: Integers | None) -> None:
+    def require_defined(self, summary: ArrayLike, left: Integers, right: Integers | None) -> None:
         """A NaN spreads to any summary of its tile, so only then is the pair looked for."""
         if not np.isfinite(summary).all():
             table = self.table(left, right)

@@ -1,1 +1,0 @@
-"""How the pairs of rows are cut into tiles, and how a tile is evaluated."""
