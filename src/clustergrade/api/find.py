@@ -18,6 +18,7 @@ from clustergrade.api.result import Result
 from clustergrade.api.shared_steps import Names, Reading, assess, call_text
 from clustergrade.api.source import Source
 from clustergrade.inputs.arrays.labels import NOISE
+from clustergrade.inputs.features.new_rows import new_matrix
 from clustergrade.inputs.features.select import FeatureSelection, choose_columns
 from clustergrade.inputs.tables.table import Table, load_table
 from clustergrade.report import as_frames as frames
@@ -59,9 +60,7 @@ class Recommendation(Result):
         self._setting: _Setting | None = setting
         self._search = search
         self._winner = replace(search.winner, settings={}, codes=None)
-        self._preparation = replace(
-            preparation, values=None, _columns=replace(columns, matrix=None, given=None)
-        )
+        self._schema, self._transform = columns.schema, preparation.transform
         self.verdict = search.verdict
         self.k = len(names)
         self.algorithm = search.winner.algorithm
@@ -102,7 +101,7 @@ class Recommendation(Result):
     def predict(self, new_rows: Any, **reading: Unpack[Reading]) -> Any:
         """The segments of new rows, which are prepared as the original rows were."""
         table = load_table(new_rows, **reading)
-        values = self._preparation.apply(table)
+        values = self._transform.apply(new_matrix(table, self._schema, self._transform.fills_gaps))
         return _indexed(run.predict(self._winner, values), None if table.source else table.index)
 
     def _contents(self) -> list[Content]:

@@ -1,5 +1,6 @@
 """What ``find`` does to columns, and how segments are described."""
 
+import json
 from functools import partial
 
 import numpy as np
@@ -9,7 +10,9 @@ from scipy import sparse
 
 from clustergrade.analysis.describe import profiles
 from clustergrade.analysis.describe.segments import describe_segments, number_by_size
-from clustergrade.analysis.preprocessing.pipeline import prepare
+from clustergrade.analysis.preprocessing.pipeline import Transform, prepare
+from clustergrade.analysis.preprocessing.scaler import Scaling
+from clustergrade.inputs.features.new_rows import new_matrix
 from clustergrade.inputs.features.select import choose_columns
 from clustergrade.inputs.tables.table import load_table
 
@@ -65,8 +68,34 @@ def test_each_step_follows_its_formula(frame):
 @pytest.mark.parametrize("factor", [1000, 1 / 2.54, 1e-200, 1e200])
 def test_units_and_column_order_change_no_bit(frame, factor):
     changed = (frame * [factor, factor, 1, factor]).iloc[:, [2, 0, 3, 1]]
-    np.testing.assert_array_equal(prepared(changed).values, prepared(frame).values)
-    np.testing.assert_array_equal(prepared(changed.to_numpy()).values, prepared(frame).values)
+    expected = prepared(frame).values[:, [2, 0, 3, 1]]
+    np.testing.assert_array_equal(prepared(changed).values, expected)
+    np.testing.assert_array_equal(prepared(changed.to_numpy()).values, expected)
+
+
+@pytest.mark.parametrize("metric", ["euclidean", "cosine"])
+@pytest.mark.parametrize(("rows", "width", "units"), [(3000, 800, 4), (70_000, 5, 4), (900, 30, 0)])
+def test_the_order_of_rows_and_columns_changes_no_bit(rows, width, units, metric):
+    rng = np.random.default_rng(0)
+    data = rng.lognormal(0, rng.uniform(0.1, 0.6, width), (rows, width))
+    data *= np.logspace(0, units, width)
+    data[rng.random(data.shape) < 0.001] = np.nan
+    order = np.ix_(rng.permutation(rows), rng.permutation(width))
+    first, second = (prepared(x, metric=metric) for x in (data, np.asfortranarray(data[order])))
+    assert first.values[order].tobytes() == second.values.tobytes()
+
+
+def test_the_order_of_sparse_columns_changes_no_bit():
+    data = sparse.random_array((200, 60), density=0.5, rng=0, format="csr")
+    first, second = (prepared(x, metric="cosine").values.toarray() for x in (data, data[:, ::-1]))
+    np.testing.assert_array_equal(first[:, ::-1], second)
+
+
+def test_what_is_fitted_survives_json(frame):
+    preparation = prepared(frame)
+    saved = json.dumps([part.tolist() for part in preparation.transform.scaling])
+    transform = Transform("float64", Scaling(*map(np.array, json.loads(saved))))
+    np.testing.assert_array_equal(transform.apply(frame.to_numpy()), preparation.values)
 
 
 def test_a_small_far_group_is_not_capped():
@@ -80,16 +109,21 @@ def test_large_integers_are_centred_before_they_become_floats():
 
 
 def test_new_rows_get_the_same_treatment(frame):
-    preparation = prepared(frame.assign(city="Oslo"))
+    columns = choose_columns(load_table(frame.assign(city="Oslo")), fill=True)
+    preparation = prepare(columns)
+
+    def apply(rows):
+        return preparation.transform.apply(new_matrix(load_table(rows), columns.schema, True))
+
     for rows in (frame.iloc[:9, ::-1], frame[:9].to_numpy()):
-        np.testing.assert_array_equal(preparation.apply(rows), preparation.values[:9])
-    np.testing.assert_array_equal(preparation.apply(frame[:1]), preparation.values[:1])
-    blank = preparation.apply([{"age": 30, "spend": 5, "height": None, "change": 0}])
+        np.testing.assert_array_equal(apply(rows), preparation.values[:9])
+    np.testing.assert_array_equal(apply(frame[:1]), preparation.values[:1])
+    blank = apply([{"age": 30, "spend": 5, "height": None, "change": 0}])
     assert blank[0, preparation.names.index("height")] == by_name(preparation).height[0]
     with pytest.raises(ValueError, match="no column called 'age'"):
-        preparation.apply(frame.drop(columns="age"))
+        apply(frame.drop(columns="age"))
     with pytest.raises(ValueError, match="have 2 columns"):
-        preparation.apply(np.ones((3, 2)))
+        apply(np.ones((3, 2)))
 
 
 def test_raw_copies_nothing_and_cosine_scales_rows():

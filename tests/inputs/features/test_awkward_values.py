@@ -7,6 +7,7 @@ from scipy import sparse
 from scipy.spatial.distance import cdist
 
 from clustergrade.analysis.preprocessing.pipeline import prepare
+from clustergrade.inputs.features.new_rows import new_matrix
 from clustergrade.inputs.features.select import choose_columns
 from clustergrade.inputs.tables.table import load_table
 
@@ -91,8 +92,9 @@ def test_huge_integers_beside_floats_keep_their_differences():
     matrix = choose(frame).matrix
     assert matrix.dtype == np.float64
     assert np.diff(matrix[:, 3]).tolist() == np.diff(small).tolist()
-    preparation = prepare(choose(frame, fill=True))
-    np.testing.assert_array_equal(preparation.apply(frame[:5]), preparation.values[:5])
+    columns = choose(frame, fill=True)
+    preparation, rows = prepare(columns), new_matrix(load_table(frame[:5]), columns.schema, True)
+    np.testing.assert_array_equal(preparation.transform.apply(rows), preparation.values[:5])
 
 
 @pytest.mark.parametrize("use", [None, ["a", "b"]])

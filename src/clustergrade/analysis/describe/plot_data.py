@@ -50,7 +50,7 @@ class PlotData:
 
     def __init__(self, subject: Subject, segmented: bool) -> None:
         table, columns, sheet, self.names, self.axes = subject
-        self.kept, self.named, self.paths = columns.kept, columns.named, list(table.paths)
+        self.kept, self.named, self.paths = columns.kept, columns.schema.named, list(table.paths)
         self.index = None if table.index is None else table.index.copy(deep=True)
         self.sheet = ByRow(sheet.codes, sheet.sizes, sheet.silhouettes)
         self.shown = clusters.largest(sheet.sizes.tolist(), MAX_SHOWN)

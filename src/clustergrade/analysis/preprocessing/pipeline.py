@@ -1,72 +1,68 @@
-"""What ``find`` does to the chosen columns, told in words and repeatable on new rows."""
+"""What ``find`` does to the chosen columns, told in words and repeatable on new rows.
 
-from collections.abc import Callable
+Reordering the rows or the columns reorders the prepared values, and changes no bit of them.
+"""
+
 from dataclasses import dataclass
-from functools import partial
-from typing import Any
+from typing import Literal, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from clustergrade.analysis.preprocessing.scaler import Moments, Scaling, fit_scaling, measure
-from clustergrade.inputs.arrays.blocks import blocks, dense
+from clustergrade.analysis.preprocessing.scaler import Counts, Scaling, fit_scaling
+from clustergrade.analysis.preprocessing.shared_unit import shared_unit
+from clustergrade.inputs.arrays.blocks import blocks, sorted_columns
 from clustergrade.inputs.arrays.limits import check_memory
 from clustergrade.inputs.arrays.matrix import is_sparse
 from clustergrade.inputs.features.select import FeatureSelection
-from clustergrade.inputs.features.to_matrix import count_gaps, from_origins, gather
-from clustergrade.inputs.tables.table import Table, load_table
-from clustergrade.inputs.text.names import listed
 from clustergrade.utils.phrases import count
+from clustergrade.utils.typing import Doubles, Floats, Integers, Matrix
 
-# A change of unit moves a standardised value by a few last bits, which is enough to break a tie
-# between distances the other way. Rounding to a billionth of a standard deviation removes that.
-_GRID = 2.0**30
-# Columns are put in the order of their first values; this many tell any two apart.
-_ORDER_ROWS = 64
+# Squares up to 1, rounded to this many steps, add up exactly and so in any order.
+_SQUARE_STEPS = 2.0**36
 # A note is about a line long; the treatments have every column.
 _NAMED_IN_NOTES = 6
 
 
+class Transform(NamedTuple):
+    """All that was fitted, as plain data. With the defaults it does nothing."""
+
+    dtype: Literal["float32", "float64"]  # of a copy, where one is needed
+    scaling: Scaling | None = None
+    medians: Doubles | None = None  # for gaps, where there is no scaling to fill them
+    unit_length: bool = False
+
+    @property
+    def fills_gaps(self) -> bool:
+        return self.scaling is not None or self.medians is not None
+
+    def apply(self, matrix: Matrix) -> Matrix:
+        """Rows treated as the fitted ones were. An array that needs nothing is not copied."""
+        if is_sparse(matrix) and not self.fills_gaps:
+            return unit_rows(matrix) if self.unit_length else matrix
+        rescales = self.scaling is not None or self.unit_length
+        if not rescales and (self.medians is None or _is_complete_array(matrix)):
+            return matrix
+        advice = "With raw=True (--raw) and the Euclidean metric, nothing is copied."
+        size = matrix.shape[0] * matrix.shape[1] * np.dtype(self.dtype).itemsize
+        check_memory(size, "The prepared copy", advice)
+        values = np.empty(tuple(matrix.shape), self.dtype)
+        for rows, block in blocks(matrix):
+            if self.scaling is not None:
+                block = self.scaling.standardised(block)
+            elif self.medians is not None:
+                block = np.where(np.isnan(block), self.medians, block)
+            values[rows] = unit_rows(block) if self.unit_length else block
+        return values
+
+
 @dataclass(frozen=True)
 class Preparation:
-    values: Any
+    values: Matrix
     names: list[str]  # the columns of ``values``
+    transform: Transform
     treatments: dict[str, str]
     notes: list[str]
-    _columns: FeatureSelection
-    _transform: Callable[[Any], Any]
-    _fills: bool
-
-    def apply(self, data: Any) -> Any:
-        """New rows, treated with the medians, caps and scales of the rows that were fitted."""
-        table = load_table(data)
-        names = self._names_in(table)
-        for name in names:
-            if table.columns and table.columns[name].numbers is None:
-                raise ValueError(f"Column {name!r} of the new rows does not hold numbers.")
-        gaps = count_gaps(table, names)
-        if gaps.any() and not self._fills:
-            raise ValueError(
-                f"The new data has a missing value in {table.where(int(gaps.argmax()))}."
-            )
-        every = np.ones(table.rows, dtype=bool)
-        matrix = gather(table, names, every)
-        return self._transform(from_origins(matrix, table, names, every, self._columns.origins))
-
-    def _names_in(self, table: Table) -> list[str]:
-        used, every = self._columns.used, self._columns.names
-        known = set(table.names)
-        if table.header is not None and self._columns.named:
-            return [name if name in known else table.column_name(name) for name in used]
-        if len(table.names) == len(used):
-            return table.names
-        if len(table.names) == len(every):
-            chosen = set(used)
-            return [new for new, old in zip(table.names, every, strict=True) if old in chosen]
-        raise ValueError(
-            f"The new rows have {len(table.names)} columns, but the segments were found on "
-            f"{len(used)}: {listed(used)}."
-        )
+    shared_unit: str | None = None  # why the columns kept their relative scale
 
 
 def prepare(
@@ -74,110 +70,93 @@ def prepare(
 ) -> Preparation:
     """
     >>> from clustergrade.inputs.features.select import choose_columns
+    >>> from clustergrade.inputs.tables.table import load_table
     >>> table = load_table({"km": [1.0, 2.0, None, 5.0], "kg": [4.0, 4.0, 6.0, 6.0]})
     >>> prepare(choose_columns(table, fill=True)).treatments
     {'km': '1 gap filled with the median, standardised', 'kg': 'standardised'}
     """
-    matrix, used = columns.matrix, columns.used
+    matrix, names, reason = columns.matrix, columns.used, None
     narrow = str(matrix.dtype).endswith(("float16", "float32", "int8"))
-    dtype = np.dtype(np.float32 if narrow else np.float64)
+    transform = Transform("float32" if narrow else "float64")
+    counts = Counts(*np.zeros((3, len(names)), np.int64))
     if metric == "cosine":
-        gaps = not is_sparse(matrix) and any(np.isnan(block).any() for _, block in blocks(matrix))
-        medians = _medians(dense(matrix)) if gaps else None
-        transform: Callable[[Any], Any] = partial(_unit_rows, medians=medians, dtype=dtype)
-        notes = ["Rows were scaled to unit length."] + gaps * ["Gaps were filled with the median."]
-        treatments = dict.fromkeys(used, "as given, in rows of unit length")
-        return Preparation(transform(matrix), used, treatments, notes, columns, transform, gaps)
-    if raw or columns.precomputed or is_sparse(matrix):
-        notes = ["Sparse columns are used as given." if not raw else "Columns are used as given."]
-        treatments = dict.fromkeys(used, "as given")
-        return Preparation(matrix, used, treatments, notes, columns, _as_given, False)
-    scaling = fit_scaling(matrix)
-    moments = measure(matrix, scaling)
-    first = _standardised(dense(matrix[:_ORDER_ROWS]), scaling, moments)
-    order = np.lexsort(np.round(first[::-1], 4))
-    transform = partial(_transformed, scaling=scaling, moments=moments, order=order, dtype=dtype)
-    return Preparation(
-        transform(matrix),
-        [used[j] for j in order],
-        {name: _treatment(j, scaling, moments) for j, name in enumerate(used)},
-        _notes(used, scaling, moments),
-        columns,
-        transform,
-        True,
-    )
+        treatment, note = "as given, in rows of unit length", "Rows were scaled to unit length."
+        transform = transform._replace(unit_length=True)
+        if not is_sparse(matrix) and _has_gaps(matrix):
+            transform, counts = _filling(matrix, transform, counts)
+    elif raw or columns.precomputed or is_sparse(matrix):
+        treatment, note = "as given", f"{'Columns' if raw else 'Sparse columns'} are used as given."
+    elif reason := shared_unit(matrix):
+        treatment = "as given, in a shared unit"
+        note = f"Kept the columns' relative scale, since they seem to share a unit: {reason}."
+        transform, counts = _filling(matrix, transform, counts)
+    else:
+        treatment, note = "standardised", "Standardised every column."
+        scaling, counts = fit_scaling(matrix)
+        transform = transform._replace(scaling=scaling)
+    treatments = {name: ", ".join([*_steps(counts, j), treatment]) for j, name in enumerate(names)}
+    notes = [*_notes(names, counts), note]
+    return Preparation(transform.apply(matrix), names, transform, treatments, notes, reason)
 
 
-def _medians(matrix: NDArray[np.floating]) -> NDArray[np.floating]:
-    return np.asarray(np.nanmedian(np.where(np.isnan(matrix).all(axis=0), 0, matrix), axis=0))
-
-
-def _as_given(matrix: Any) -> Any:
-    return matrix
-
-
-def _room_for(matrix: Any, dtype: np.dtype[Any]) -> NDArray[Any]:
-    advice = "With raw=True (--raw) and the Euclidean metric, nothing is copied."
-    check_memory(matrix.shape[0] * matrix.shape[1] * dtype.itemsize, "The scaled copy", advice)
-    return np.empty(tuple(matrix.shape), dtype)
-
-
-def _standardised(block: NDArray[Any], scaling: Scaling, moments: Moments) -> NDArray[np.float64]:
-    values = scaling.uncapped(block)
-    np.clip(values, scaling.low, scaling.high, out=values)
-    values -= moments.mean
-    values *= _GRID / moments.spread
-    np.rint(values, out=values)
-    values *= 1 / _GRID
-    return values
-
-
-def _transformed(
-    matrix: Any, scaling: Scaling, moments: Moments, order: NDArray[np.intp], dtype: np.dtype[Any]
-) -> Any:
-    values = _room_for(matrix, dtype)
-    for rows, block in blocks(matrix):
-        values[rows] = _standardised(block, scaling, moments).take(order, axis=1)
-    return values
-
-
-def _unit_rows(matrix: Any, medians: NDArray[Any] | None, dtype: np.dtype[Any]) -> Any:
-    if is_sparse(matrix):
+def unit_rows(rows: Matrix) -> Matrix:
+    """A dense or CSR array with its rows scaled to length 1. Rows of zeros stay."""
+    # By the largest entry first, so that the squares neither overflow nor vanish.
+    if is_sparse(rows):
         from sklearn.preprocessing import normalize
 
-        return normalize(normalize(matrix, "max"), copy=False)  # or the squares could overflow
-    values = _room_for(matrix, dtype)
-    for rows, block in blocks(matrix):
-        block = block.astype(np.result_type(block, values), copy=False)
-        block = block if medians is None else np.where(np.isnan(block), medians, block)
-        # By the largest entry first, so that the squares neither overflow nor vanish.
-        largest = np.abs(block).max(axis=1, keepdims=True)
-        block = block / np.where(largest > 0, largest, 1)
-        lengths = np.sqrt(np.einsum("ij,ij->i", block, block))[:, np.newaxis]
-        np.divide(block, np.maximum(lengths, 1), out=values[rows])
-    return values
+        scaled = normalize(rows, "max")
+        squares = scaled.astype(np.float64)
+        squares.data = _rounded_squares(scaled.data)
+        lengths = np.sqrt(np.ravel(squares.sum(axis=1)))
+        scaled.data /= np.repeat(np.maximum(lengths, 1), np.diff(scaled.indptr))
+        return scaled
+    scaled = rows.astype(np.result_type(rows, np.float64))
+    largest = np.abs(scaled).max(axis=1, keepdims=True)
+    scaled /= np.where(largest > 0, largest, 1)
+    scaled /= np.maximum(np.sqrt(_rounded_squares(scaled).sum(axis=1, keepdims=True)), 1)
+    return scaled
 
 
-def _treatment(j: int, scaling: Scaling, moments: Moments) -> str:
+def _rounded_squares(values: Floats) -> Floats:
+    return np.asarray(np.rint(np.square(values, dtype=np.float64) * _SQUARE_STEPS) / _SQUARE_STEPS)
+
+
+def _has_gaps(matrix: Matrix) -> bool:
+    return any(np.isnan(block).any() for _, block in blocks(matrix))
+
+
+def _is_complete_array(matrix: Matrix) -> bool:
+    return isinstance(matrix, np.ndarray) and not _has_gaps(matrix)
+
+
+def _filling(matrix: Matrix, transform: Transform, counts: Counts) -> tuple[Transform, Counts]:
+    medians, filled = np.zeros(matrix.shape[1]), np.zeros(matrix.shape[1], np.int64)
+    for j, column in enumerate(sorted_columns(matrix)):
+        filled[j] = np.count_nonzero(np.isnan(column))
+        if present := len(column) - filled[j]:  # gaps sort last
+            medians[j] += float(column[(present - 1) // 2]) / 2 + float(column[present // 2]) / 2
+    return transform._replace(medians=medians), counts._replace(filled=filled)
+
+
+def _steps(counts: Counts, j: int) -> list[str]:
     steps = {
-        f"{count(moments.filled[j], 'gap')} filled with the median": moments.filled[j],
-        "logged": scaling.logged[j],
-        f"{count(moments.capped[j], 'outlier')} capped": moments.capped[j],
-        "standardised": True,
+        f"{count(counts.filled[j], 'gap')} filled with the median": counts.filled[j],
+        "logged": counts.logged[j],
+        f"{count(counts.capped[j], 'outlier')} capped": counts.capped[j],
     }
-    return ", ".join(step for step, done in steps.items() if done)
+    return [step for step, done in steps.items() if done]
 
 
-def _notes(names: list[str], scaling: Scaling, moments: Moments) -> list[str]:
-    steps = {
-        f"Filled {count(int(moments.filled.sum()), 'gap')} with the median in": moments.filled,
-        "Logged": scaling.logged,
-        f"Capped {count(int(moments.capped.sum()), 'far outlier')} in": moments.capped,
+def _notes(names: list[str], counts: Counts) -> list[str]:
+    steps: dict[str, Integers] = {
+        f"Filled {count(int(counts.filled.sum()), 'gap')} with the median in": counts.filled,
+        "Logged": counts.logged,
+        f"Capped {count(int(counts.capped.sum()), 'far outlier')} in": counts.capped,
     }
     notes = []
     for step, done in steps.items():
-        treated = [names[j] for j in np.flatnonzero(done)]
-        if treated:
+        if treated := [names[j] for j in np.flatnonzero(done)]:
             many = len(treated) > _NAMED_IN_NOTES
             notes.append(f"{step} {f'{len(treated):,} columns' if many else ', '.join(treated)}.")
-    return [*notes, "Standardised every column."]
+    return notes

@@ -5,10 +5,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from clustergrade.inputs.arrays.blocks import blocks, sample
+from clustergrade.inputs.arrays.blocks import sorted_columns
 from clustergrade.inputs.arrays.matrix import is_past_float64
 from clustergrade.inputs.arrays.rounding import difference, is_rounding
-from clustergrade.utils.typing import Doubles, Mask
+from clustergrade.utils.typing import Doubles, Integers, Mask, Matrix
 
 # Bulmer's rule of thumb for "highly skewed".
 _SKEWED = 1.0
@@ -19,8 +19,9 @@ _CAP_SPREADS = 5.0
 # The spread that sets the cap ignores this share at each end, or outliers would hide
 # themselves. A group larger than this share is never capped.
 _TAIL = 0.01
-# Medians and tails settle long before this; a wide table takes fewer rows, but no fewer than that.
-_SAMPLE_CELLS, _LEAST_SAMPLE = 2_000_000, 2000
+# A change of unit moves a standardised value by a few last bits, which is enough to break a tie
+# between distances the other way. Rounding to a billionth of a standard deviation removes that.
+_GRID = 2.0**30
 # No-data markers start at 1e20. One counts as a gap if it is also this many times all the rest,
 # and a column has few different ones.
 _LEAST_MARKER, _MARKER_RATIO, _MOST_MARKERS = 1e19, 1e9, 3
@@ -31,13 +32,15 @@ _NO_CAP = 1e100
 class Scaling(NamedTuple):
     """An entry for each column. All is measured from ``origin``, a value of the data's own type."""
 
-    origin: NDArray[Any]
+    origin: NDArray[np.number]
     unit: Doubles
     median: Doubles
-    logged: NDArray[np.bool_]
+    logged: Mask
     low: Doubles
     high: Doubles
     marker: Doubles  # values of this size stand for no data
+    mean: Doubles
+    spread: Doubles
 
     def gaps(self, block: NDArray[np.number]) -> Mask:
         if block.dtype.kind != "f":
@@ -45,7 +48,7 @@ class Scaling(NamedTuple):
         return np.asarray(~(np.abs(block) < self.marker))
 
     @np.errstate(over="ignore")  # what overflows is capped
-    def uncapped(self, block: NDArray[Any]) -> Doubles:
+    def uncapped(self, block: NDArray[np.number]) -> Doubles:
         values = _from_origin(block, self.origin)
         np.copyto(values, self.median, where=self.gaps(block))
         values /= self.unit
@@ -53,29 +56,59 @@ class Scaling(NamedTuple):
             values[:, self.logged] = np.log1p(np.maximum(values[:, self.logged], 0))
         return values
 
+    def standardised(self, block: NDArray[np.number]) -> Doubles:
+        values = self.uncapped(block)
+        np.clip(values, self.low, self.high, out=values)
+        values -= self.mean
+        values *= _GRID / self.spread
+        np.rint(values, out=values)
+        values *= 1 / _GRID
+        return values
 
-def _from_origin(block: NDArray[Any], origin: NDArray[Any]) -> Doubles:
+
+class Counts(NamedTuple):
+    """How many values of each column a step changed."""
+
+    filled: Integers
+    logged: Integers
+    capped: Integers
+
+
+def _from_origin(block: NDArray[np.number], origin: NDArray[np.number]) -> Doubles:
     # Small integers are exact as floats, and quicker.
     small = origin.dtype.kind != "f" and not is_past_float64(origin)
     return difference(block, origin.astype(np.float64) if small else origin)
 
 
-def fit_scaling(matrix: Any) -> Scaling:
-    rows = sample(matrix, max(_SAMPLE_CELLS // matrix.shape[1], _LEAST_SAMPLE))
-    fitted = [_fit_column(column) for column in np.ascontiguousarray(rows.T)]
-    return Scaling(*(np.array(part) for part in zip(*fitted, strict=True)))
+def fit_scaling(matrix: Matrix) -> tuple[Scaling, Counts]:
+    """From all rows, and from sorted columns, so that no sum depends on the order of the rows."""
+    scalings, counts = zip(*map(_fit_column, sorted_columns(matrix)), strict=True)
+    joined = (np.concatenate(part) for part in zip(*scalings, strict=True))
+    return Scaling(*joined), Counts(*np.array(counts).T)
+
+
+def _fit_column(ordered: NDArray[np.number]) -> tuple[Scaling, tuple[int, int, int]]:
+    """The scaling of one column, and its entries of ``Counts``."""
+    scaling = Scaling(*(np.array([part]) for part in (*_fit_steps(ordered), 0.0, 1.0)))
+    values = scaling.uncapped(ordered[:, np.newaxis]).ravel()
+    filled = int(np.count_nonzero(scaling.gaps(ordered)))
+    capped = int(np.count_nonzero((values < scaling.low) | (values > scaling.high)))
+    np.clip(values, scaling.low[0], scaling.high[0], out=values)
+    spread = values.std() if values.min() < values.max() else 0.0
+    scaling.mean[0], scaling.spread[0] = values.mean(), spread or 1.0
+    return scaling, (filled, len(values) * int(scaling.logged[0]), capped)
 
 
 @np.errstate(over="ignore")
-def _fit_column(column: NDArray[Any]) -> tuple[Any, float, float, bool, float, float, float]:
-    column = np.sort(column[column == column]).astype(np.result_type(column, np.uint8))
+def _fit_steps(column: NDArray[Any]) -> tuple[np.number, float, float, bool, float, float, float]:
+    column = column[column == column].astype(np.result_type(column, np.uint8), copy=False)
     zero, marker = column.dtype.type(0), np.inf
     if not len(column):
         return zero, 1.0, 0.0, False, -_NO_CAP, _NO_CAP, marker
     if column.dtype.kind == "f":
         marker = _least_marker(column.astype(np.float64, copy=False))
         column = column[np.abs(column) < np.float64(marker)]
-    origin = column[len(column) // 2]
+    origin = column[len(column) // 2] + zero  # -0.0 and 0.0 sort in any order
     if is_rounding(column):  # standardising would make a measurement of it
         return origin, np.inf, 0.0, False, -_NO_CAP, _NO_CAP, marker
     values = _from_origin(column, np.asarray(origin)).clip(
@@ -92,7 +125,7 @@ def _fit_column(column: NDArray[Any]) -> tuple[Any, float, float, bool, float, f
         unit = float(max(values[-1 - _tail(values)], -values[_tail(values)]))
     scaled = np.log1p(values / unit) if logged else values / unit
     low, high = _caps(scaled.clip(-_NO_CAP, _NO_CAP)) if large else (-_NO_CAP, _NO_CAP)
-    return origin, unit, _middle(values), logged, low, high, marker
+    return origin, unit, _middle(values) + 0.0, logged, low, high, marker
 
 
 def _least_marker(column: Doubles) -> float:
@@ -126,30 +159,3 @@ def _caps(ordered: Doubles) -> tuple[float, float]:
         return -_NO_CAP, _NO_CAP
     reach = _CAP_SPREADS * spread
     return min(mean - reach, first - spread), max(mean + reach, last + spread)
-
-
-class Moments(NamedTuple):
-    mean: Doubles
-    spread: Doubles
-    filled: NDArray[np.int64]
-    capped: NDArray[np.int64]
-
-
-def measure(matrix: Any, scaling: Scaling) -> Moments:
-    """One pass over all rows. Values lie near 0 by now, so plain sums lose nothing."""
-    sums, squares = np.zeros((2, matrix.shape[1]))
-    filled, capped = np.zeros((2, matrix.shape[1]), dtype=np.int64)
-    shift = scaling.uncapped(np.full((1, matrix.shape[1]), np.nan))[0]
-    for _, block in blocks(matrix):
-        values = scaling.uncapped(block)
-        if (gaps := scaling.gaps(block)).any():
-            filled += gaps.sum(axis=0)
-        if (beyond := (values < scaling.low) | (values > scaling.high)).any():
-            capped += beyond.sum(axis=0)
-            np.clip(values, scaling.low, scaling.high, out=values)
-        values -= shift
-        sums += np.einsum("ij->j", values)
-        squares += np.einsum("ij,ij->j", values, values)
-    mean = sums / matrix.shape[0]
-    spread = np.sqrt(np.maximum(squares / matrix.shape[0] - mean**2, 0))
-    return Moments(mean + shift, np.where(spread > 0, spread, 1), filled, capped)

@@ -13,6 +13,8 @@ from clustergrade.utils.typing import Matrix
 _BLOCK_CELLS = 2**17
 # Asking Dask or a GPU for a block has a fixed price, which a large block repays.
 _REMOTE_BLOCK_CELLS = 2**23
+# Whole columns are copied a band at a time, since each band is a pass over all rows.
+_BAND_CELLS = 2**24
 
 
 def dense(piece: Matrix) -> NDArray[Any]:
@@ -26,6 +28,18 @@ def blocks(matrix: Matrix) -> Iterator[tuple[slice, NDArray[Any]]]:
     for start in range(0, matrix.shape[0], step):
         rows = slice(start, start + step)
         yield rows, dense(matrix[rows])
+
+
+def sorted_columns(matrix: Matrix) -> Iterator[NDArray[Any]]:
+    """Each column in ascending order, gaps last: nothing is left of the order of the rows."""
+    step = max(_BAND_CELLS // matrix.shape[0], 1)
+    for start in range(0, matrix.shape[1], step):
+        band = matrix[:, start : start + step]
+        columns = np.empty(tuple(band.shape)[::-1], dense(band[:1]).dtype)
+        for rows, block in blocks(band):
+            columns[:, rows] = block.T
+        columns.sort()
+        yield from columns
 
 
 def some_rows(count: int, most: int, seed: int | np.random.Generator = 0) -> NDArray[np.intp]:

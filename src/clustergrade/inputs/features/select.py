@@ -14,6 +14,7 @@ from clustergrade.inputs.features.metric_needs import (
     in_radians,
     undefined_rows,
 )
+from clustergrade.inputs.features.new_rows import Schema
 from clustergrade.inputs.features.redundancy import redundancy_notes
 from clustergrade.inputs.features.role_rules import CONSTANT, MEASUREMENT, Role
 from clustergrade.inputs.features.roles import array_roles, column_roles, is_name_of_rows
@@ -49,10 +50,8 @@ class FeatureSelection:
     set_aside: dict[str, int]  # reason -> rows
     matrix: Matrix  # kept rows by used columns, as the metric takes them
     precomputed: bool
-    names: list[str]  # of all the table's columns
-    named: bool  # whether the table gave those names
+    schema: Schema
     given: Matrix  # ``matrix`` in the table's own units; usually the same object
-    origins: dict[int, int]  # what was subtracted from columns of huge integers, by position
 
 
 def choose_columns(
@@ -115,10 +114,8 @@ def choose_columns(
         {reason: int(rows.sum()) for reason, rows in set_aside.items()},
         matrix,
         precomputed,
-        table.names,
-        table.header is not None,
+        Schema(used, table.names, table.header is not None, origins),
         given,
-        origins,
     )
 
 
