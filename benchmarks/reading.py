@@ -12,7 +12,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from clustergrade.analysis.describe.segments import describe_segments
+from clustergrade.analysis.describe.segments import Description
 from clustergrade.analysis.preprocessing.pipeline import prepare
 from clustergrade.inputs.features.select import choose_columns
 from clustergrade.inputs.tables.label_source import labels_from
@@ -77,12 +77,12 @@ def time_file(title: str, frame: pd.DataFrame, path: Path, megabytes: int) -> No
 
 def time_array(rows: int, columns: int, dtype: str) -> None:
     table = load_table(RNG.standard_normal((rows, columns), dtype=dtype))
-    codes, zeros = RNG.integers(0, 10, rows), np.zeros(rows)
+    codes = RNG.integers(0, 10, rows)
     chosen = choose_columns(table, fill=True)
     steps = [
         lambda: choose_columns(table, fill=True),
         lambda: prepare(chosen),
-        lambda: describe_segments(table, chosen, codes, zeros),
+        lambda: Description(table, chosen, codes).segments,
     ]
     times = " | ".join(f"{seconds(step):.3f} s" for step in steps)
     print(f"| {rows:,} × {columns:,} {dtype} | {times} |")

@@ -38,6 +38,20 @@ def test_grade_prints_the_verdict_first_and_every_score():
     assert all(score in printed for score in ("0.8853", "0.1321", "6.5192"))
 
 
+def test_a_scheduler_does_the_work_and_its_address_stays_out_of_the_report(table):
+    from distributed import LocalCluster
+
+    values, labels = blobs([3000] * 3, columns=8, apart=2)
+    pd.DataFrame(values).add_prefix("x").assign(group=labels).to_parquet("rows.parquet")
+    command = "grade", "rows.parquet", "--labels", "group"
+    local = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "protocol": "tcp://"}
+    with LocalCluster(n_workers=1, processes=False, **local) as cluster:
+        remote = answer(*command, "--scheduler", cluster.scheduler_address, "-o", "out")
+        assert cluster.workers[0].state.executed_count > 0
+    assert remote == answer(*command)
+    assert "--scheduler ADDRESS" in Path("out/report.html").read_text(encoding="utf-8")
+
+
 def test_json_is_alone_on_standard_output_also_when_files_are_written(table):
     result = answer("find", table, "-k", "2-4", "--algorithm", "kmeans,ward", "-o", "out")
     assert (result["k"], result["rows"]) == (3, 120)

@@ -10,7 +10,7 @@ from scipy import sparse
 from scipy.spatial.distance import cdist, pdist
 
 import clustergrade as cg
-from clustergrade.analysis.describe import map_2d as projection
+from clustergrade.analysis.describe import map_2d
 from clustergrade.indices.registry import INDICES
 from clustergrade.report.plots.catalogue import catalogue
 from clustergrade.report.plots.style import WIDTH_INCHES
@@ -76,7 +76,7 @@ def test_a_flat_cloud_keeps_its_distances_on_the_map(form):
 
 
 def test_a_sampled_map_loses_no_small_cluster(monkeypatch):
-    monkeypatch.setattr(projection, "MAP_ROWS", 20)
+    monkeypatch.setattr(map_2d, "MAP_ROWS", 20)
     view = cg.grade(*blobs([500, 2, 8]))._report.plot_data.projection
     assert len(view.codes) < 30
     assert np.bincount(view.codes)[1] == 2

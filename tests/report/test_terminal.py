@@ -6,10 +6,8 @@ from rich.cells import cell_len
 from samples import HOSTILE, blobs, hostile, shop
 
 import clustergrade as cg
-from clustergrade.analysis.findings.records import Diagnosis, Finding
-from clustergrade.indices.registry import INDICES
+from clustergrade.indices.registry import INDICES, Index
 from clustergrade.indices.scoresheet import Score
-from clustergrade.report import as_text as terminal
 
 
 @pytest.fixture(scope="module")
@@ -47,16 +45,17 @@ def test_the_few_best_are_not_copies_of_the_winner(found):
     assert found.candidates.loc[names, "k"].nunique() > 1
 
 
-def test_a_finding_never_contradicts_or_repeats_the_verdict(monkeypatch):
-    doubt = Diagnosis([Finding("no_structure", (), "Nothing here.")], None)
-    monkeypatch.setattr("clustergrade.api.shared_steps.diagnose", lambda *_, **__: doubt)
-    values, labels = blobs()
-    assert repr(cg.grade(values, labels)).startswith("No sign of real groups.")
-    assert cg.compare(values, {"right": labels}).findings == []
+def test_a_finding_never_contradicts_or_repeats_the_verdict():
     cloud = np.random.default_rng(0).uniform(size=(300, 2))
-    sliced = cg.compare(cloud, {"halves": cloud[:, 0] > 0.5})
-    assert sliced.findings == doubt.findings
-    assert "Nothing here." not in repr(sliced)
+    halves = cloud[:, 0] > 0.5
+    assert repr(cg.grade(cloud, halves)).startswith("No sign of real groups.")
+    sliced = cg.compare(cloud, {"halves": halves})
+    [doubt] = [each for each in sliced.findings if each.kind == "no_structure"]
+    assert sliced.verdict == "none"
+    assert doubt.message not in flat(repr(sliced))
+    values, labels = blobs()
+    sound = cg.compare(values, {"right": labels})
+    assert (sound.verdict, sound.findings) == ("clear", [])
 
 
 def test_one_sweep_is_printed_whole():
@@ -115,9 +114,11 @@ def test_estimates_are_marked_and_a_score_left_out_has_its_reason():
 
 
 def test_a_new_index_needs_only_its_registry_entry(monkeypatch):
-    report = cg.grade(*blobs())._report
-    monkeypatch.setitem(INDICES, "novel", INDICES["dunn"]._replace(name="novel", title="Novelty"))
-    report = replace(report, scores=report.scores | {"novel": Score(0.4321, None, None)})
-    assert "Novelty 0.4321" in flat(terminal.render(report))
-    assert "Novelty" in cg.Grade(report).to_html()
-    assert cg.Grade(report).to_dict()["scores"]["novel"] == 0.4321
+    novel = Index("novel", "Novelty", lambda each: 1 / len(each.counts), 1, "0 to 1", "Fewer.")
+    monkeypatch.setitem(INDICES, "novel", novel)
+    values, labels = blobs()
+    result = cg.grade(values, labels)
+    assert "Novelty 0.3333" in flat(repr(result))
+    assert "Novelty" in result.to_html()
+    assert result.to_dict()["scores"]["novel"] == 1 / 3
+    assert cg.compare(values, {"three": labels, "two": labels > 0}, by="novel").best == "two"

@@ -1,7 +1,7 @@
 """Which of my clusterings is best?"""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, Unpack
 
@@ -11,13 +11,15 @@ from clustergrade.analysis.describe.plot_data import Subject
 from clustergrade.analysis.search.compare import rank
 from clustergrade.analysis.search.estimators import is_estimator
 from clustergrade.analysis.search.records import Ranking
-from clustergrade.api.contests import detached
+from clustergrade.api.call_text import call_text
+from clustergrade.api.detach import detached
 from clustergrade.api.grade import Grade
 from clustergrade.api.result import Result
-from clustergrade.api.shared_steps import Metric, Names, Reading, assess, call_text, read_labelled
+from clustergrade.api.shared_steps import assess, read_labelled
+from clustergrade.api.types import Metric, MetricOptions, Names, Reading
 from clustergrade.distances.space import MetricSpace
 from clustergrade.inputs.text.names import unique_names
-from clustergrade.report import as_frames as frames
+from clustergrade.report import as_frames
 from clustergrade.report.paths import file_name
 from clustergrade.utils.lazy import lazy
 
@@ -31,7 +33,7 @@ class Comparison(Result):
 
     _default_plot = "candidates"
 
-    def __init__(self, grade: Grade, ranking: Ranking, names: Mapping[str, Any]) -> None:
+    def __init__(self, grade: Grade, ranking: Ranking, names: Mapping[str, Hashable]) -> None:
         super().__init__(replace(grade._report, ranking=ranking))
         self._ranking = ranking
         self._names = [names[each.name] for each in ranking.candidates]
@@ -43,7 +45,7 @@ class Comparison(Result):
     @lazy
     def table(self) -> pd.DataFrame:
         """A row per entry, best first: k, the share clustered, every index, and why it lost."""
-        frame = frames.candidates(self._ranking.candidates).drop(columns="algorithm")
+        frame = as_frames.candidates(self._ranking.candidates).drop(columns="algorithm")
         return frame.set_axis(pd.Index(self._names, name="candidate", tupleize_cols=False))
 
     @lazy
@@ -53,15 +55,15 @@ class Comparison(Result):
 
 
 def compare(
-    data: Any,
-    labelings: Mapping[Any, Any] | Sequence[str],
+    data: object,
+    labelings: Mapping[Any, object] | Sequence[str],
     *,
     by: str = "auto",
     metric: Metric = "euclidean",
-    metric_params: dict[str, Any] | None = None,
+    metric_params: MetricOptions | None = None,
     use: Names = None,
     skip: Names = None,
-    noise: Any = -1,
+    noise: Hashable = -1,
     exact: bool = False,
     random_state: int | None = 0,
     **reading: Unpack[Reading],
@@ -98,7 +100,7 @@ def compare(
     return Comparison(Grade(report, noise if best in given else -1), detached(ranking), names)
 
 
-def _entries(labelings: Any) -> tuple[dict[str, Any], dict[str, Any]]:
+def _entries(labelings: object) -> tuple[dict[str, Hashable], dict[str, object]]:
     """The user's names and the entries, both keyed by the name that a report shows."""
     if hasattr(labelings, "items") and not isinstance(labelings, pd.Series):
         pairs = list(labelings.items())
@@ -110,7 +112,7 @@ def _entries(labelings: Any) -> tuple[dict[str, Any], dict[str, Any]]:
         )
     if not pairs:
         raise ValueError("There are no labelings to compare.")
-    names: dict[str, Any] = {}
+    names: dict[str, Hashable] = {}
     for name, _ in pairs:
         if str(name) in names:
             raise ValueError(f"The labeling {str(name)!r} is given twice.")

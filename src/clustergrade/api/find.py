@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import replace
 from functools import partial
-from typing import Any, NamedTuple, Unpack
+from typing import Any, NamedTuple, TypeAlias, Unpack
 
 import numpy as np
 import pandas as pd
@@ -12,19 +12,25 @@ from clustergrade.analysis.describe.plot_data import Subject
 from clustergrade.analysis.preprocessing.pipeline import Preparation, prepare
 from clustergrade.analysis.search import run
 from clustergrade.analysis.search.records import Search
-from clustergrade.api.contests import detached
+from clustergrade.api.call_text import call_text
+from clustergrade.api.detach import detached
 from clustergrade.api.grade import Grade
 from clustergrade.api.result import Result
-from clustergrade.api.shared_steps import Names, Reading, assess, call_text
+from clustergrade.api.shared_steps import assess
 from clustergrade.api.source import Source
+from clustergrade.api.types import Estimator, Names, Reading
 from clustergrade.inputs.arrays.labels import NOISE
 from clustergrade.inputs.features.new_rows import new_matrix
 from clustergrade.inputs.features.select import FeatureSelection, choose_columns
 from clustergrade.inputs.tables.table import Table, load_table
-from clustergrade.report import as_frames as frames
+from clustergrade.report import as_frames
 from clustergrade.report.files.atomic_write import Content
 from clustergrade.report.files.labels_file import write_labels
 from clustergrade.utils.lazy import lazy
+from clustergrade.utils.typing import Integers
+
+# A Series where the input was a data frame.
+Segments: TypeAlias = "Integers | pd.Series[int]"
 
 
 class _Setting(NamedTuple):
@@ -70,8 +76,8 @@ class Recommendation(Result):
         self.agree = search.agree
         self.grade = Grade(report)
         index = None if table.source else report.plot_data.index
-        self.labels = _indexed(frames.per_input_row(report, search.sheet.codes, NOISE), index)
-        self.segments = frames.segments(self._report)
+        self.labels = _indexed(as_frames.per_input_row(report, search.sheet.codes, NOISE), index)
+        self.segments = as_frames.segments(self._report)
 
     def __getstate__(self) -> dict[str, object]:
         return vars(self) | {"_setting": None, "_search": self._report.search}
@@ -79,14 +85,16 @@ class Recommendation(Result):
     @lazy
     def candidates(self) -> pd.DataFrame:
         """A row per candidate, best first: algorithm, k, every index, and why it lost."""
-        return frames.candidates(self._report.candidates)
+        return as_frames.candidates(self._report.candidates)
 
     @lazy
     def breakdown(self) -> dict[str, pd.DataFrame]:
         """For each descriptive column, the share of its values in each segment."""
-        return frames.breakdowns(self._report)
+        return as_frames.breakdowns(self._report)
 
-    def pick(self, k: int | None = None, algorithm: Any = None) -> "Recommendation":
+    def pick(
+        self, k: int | None = None, algorithm: str | Estimator | None = None
+    ) -> "Recommendation":
         """A new result for the best candidate with this ``k``, this ``algorithm``, or both."""
         picked = f".{call_text(Recommendation.pick, locals())}"
         if self._setting is None:
@@ -98,7 +106,7 @@ class Recommendation(Result):
         search = run.pick(self._search, k=k, algorithm=algorithm)
         return Recommendation(self._setting, search, picked)
 
-    def predict(self, new_rows: Any, **reading: Unpack[Reading]) -> Any:
+    def predict(self, new_rows: object, **reading: Unpack[Reading]) -> Segments:
         """The segments of new rows, which are prepared as the original rows were."""
         table = load_table(new_rows, **reading)
         values = self._transform.apply(new_matrix(table, self._schema, self._transform.fills_gaps))
@@ -122,15 +130,15 @@ class Recommendation(Result):
         return [*super()._contents(), labels]
 
 
-def _indexed(codes: Any, index: "pd.Index[Any] | None") -> Any:
+def _indexed(codes: Integers, index: "pd.Index[Any] | None") -> Segments:
     codes = np.asarray(codes, np.int64)
     return codes if index is None else pd.Series(codes, index, name="segment")
 
 
 def find(
-    data: Any,
+    data: object,
     k: int | Iterable[int] | None = None,
-    algorithms: Any = None,
+    algorithms: str | Estimator | Iterable[str | Estimator] | None = None,
     by: str = "auto",
     raw: bool = False,
     random_state: int | None = 0,

@@ -1,15 +1,17 @@
 """Is this clustering any good?"""
 
-from typing import TYPE_CHECKING, Any, Unpack
+from collections.abc import Hashable
+from typing import TYPE_CHECKING, Unpack
 
 from clustergrade.analysis.describe.plot_data import Subject
 from clustergrade.analysis.seed import check_seed
+from clustergrade.api.call_text import call_text
 from clustergrade.api.result import Result
-from clustergrade.api.shared_steps import Metric, Names, Reading, assess, call_text, read_labelled
+from clustergrade.api.shared_steps import assess, read_labelled
+from clustergrade.api.types import Metric, MetricOptions, Names, Reading
 from clustergrade.distances.space import MetricSpace
 from clustergrade.indices.scoresheet import Scoresheet
-from clustergrade.report import as_frames as frames
-from clustergrade.report import as_json as plain
+from clustergrade.report import as_frames, as_json
 from clustergrade.report.report import Report
 from clustergrade.utils.lazy import lazy
 
@@ -27,15 +29,15 @@ class Grade(Result):
     ``clustered`` of them is not noise, and ``set_aside`` counts the others by reason.
     """
 
-    def __init__(self, report: Report, noise: Any = -1) -> None:
+    def __init__(self, report: Report, noise: Hashable = -1) -> None:
         super().__init__(report)
         self._noise = noise
-        results = plain.scores(report.scores)
-        self.scores: dict[str, float | None] = results["scores"]
-        self.margins: dict[str, float] = results["margins"]
-        self.left_out: dict[str, str] = results["left_out"]
-        self.standardised: dict[str, float | None] | None = (
-            plain.scores(report.standardised)["scores"] if report.standardised else None
+        results = as_json.scores(report.scores)
+        self.scores = results["scores"]
+        self.margins = results["margins"]
+        self.left_out = results["left_out"]
+        self.standardised = (
+            as_json.scores(report.standardised)["scores"] if report.standardised else None
         )
         self.estimated = report.estimated
         self.rows = report.intake.rows
@@ -45,23 +47,23 @@ class Grade(Result):
     @lazy
     def clusters(self) -> "DataFrame":
         """A row per cluster, indexed by its label: size, silhouette, scatter, nearest, ..."""
-        return frames.clusters(self._report)
+        return as_frames.clusters(self._report)
 
     @lazy
     def points(self) -> "DataFrame":
         """A row per input row: cluster, silhouette, neighbour, and the mean distances a and b."""
-        return frames.points(self._report, self._noise)
+        return as_frames.points(self._report, self._noise)
 
 
 def grade(
-    data: Any,
-    labels: Any,
+    data: object,
+    labels: object,
     *,
     metric: Metric = "euclidean",
-    metric_params: dict[str, Any] | None = None,
+    metric_params: MetricOptions | None = None,
     use: Names = None,
     skip: Names = None,
-    noise: Any = -1,
+    noise: Hashable = -1,
     exact: bool = False,
     random_state: int | None = 0,
     **reading: Unpack[Reading],

@@ -5,8 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, overload
 
 from clustergrade.analysis.findings.records import Finding
-from clustergrade.report import as_json as data
-from clustergrade.report import as_text as terminal
+from clustergrade.report import as_json, as_text
 from clustergrade.report.files import seal
 from clustergrade.report.files.atomic_write import Content, Location, write_outputs
 from clustergrade.report.report import Report
@@ -30,19 +29,19 @@ class Result:
         return list(self._report.findings)
 
     @property
-    def columns(self) -> dict[str, Any]:
+    def columns(self) -> as_json.ColumnUse:
         """``used`` (a list), ``skipped`` (name to reason) and ``treatments`` (name to words)."""
-        return data.columns(self._report.intake)
+        return as_json.columns(self._report.intake)
 
     def to_dict(self) -> dict[str, Any]:
         """All but the per-row values, fit for strict JSON: infinity is ``"inf"``."""
-        return data.as_dict(self._report)
+        return as_json.as_dict(self._report)
 
     def to_text(
-        self, *, everything: bool = False, width: int = terminal.WIDTH, colour: bool = False
+        self, *, everything: bool = False, width: int = as_text.WIDTH, colour: bool = False
     ) -> str:
         """The summary that the command prints; with ``everything``, no list is cut short."""
-        return terminal.render(self._report, width=width, colour=colour, everything=everything)
+        return as_text.render(self._report, width=width, colour=colour, everything=everything)
 
     def plot(
         self, kind: str | None = None, *, ax: "Axes | None" = None, index: str | None = None

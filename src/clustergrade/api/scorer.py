@@ -1,14 +1,15 @@
 """An index as a scorer for scikit-learn's model selection."""
 
 import sys
-from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from clustergrade.analysis.noise import choosing_score
-from clustergrade.distances.metrics import dispatch as metrics
+from clustergrade.api.types import Estimator, Metric, MetricOptions
+from clustergrade.distances.metrics import dispatch
 from clustergrade.distances.row_blocks import take_rows
 from clustergrade.distances.space import MetricSpace
 from clustergrade.indices.registry import INDICES
@@ -19,7 +20,7 @@ from clustergrade.parallel.executor import single_threaded_libraries
 from clustergrade.utils.typing import Matrix
 
 
-def scorer(name: str = "silhouette", *, metric: Any = None, **kwds: Any) -> "Scorer":
+def scorer(name: str = "silhouette", *, metric: Metric | None = None, **kwds: object) -> "Scorer":
     """An index for ``GridSearchCV(scoring=...)``. Greater is better, whichever index it is.
 
     Davies-Bouldin and inertia are negated. A pipeline is scored on what its last step sees. A
@@ -37,7 +38,7 @@ def scorer(name: str = "silhouette", *, metric: Any = None, **kwds: Any) -> "Sco
     """
     if name not in INDICES:
         raise ValueError(f"Unknown index {name!r}. Choose from {', '.join(INDICES)}.")
-    plain = metrics.canonical(metric or "euclidean", kwds) == ("euclidean", {})
+    plain = dispatch.canonical(metric or "euclidean", kwds) == ("euclidean", {})
     if INDICES[name].euclidean_only and not plain:
         raise ValueError(f"{INDICES[name].title} is defined for the Euclidean metric only.")
     return Scorer(name, metric, kwds)
@@ -48,10 +49,10 @@ class Scorer:
     """A class, not a closure, so that it can be pickled for ``n_jobs``."""
 
     name: str
-    metric: Any
-    options: dict[str, Any]
+    metric: Metric | None
+    options: MetricOptions
 
-    def __call__(self, estimator: Any, X: Any, y: Any = None) -> float:
+    def __call__(self, estimator: Estimator, X: object, y: object = None) -> float:
         try:
             return self._score(*_last_step(estimator, X))
         except ValueError as refusal:
@@ -61,7 +62,7 @@ class Scorer:
             # A result that is no number makes it stop with a ValueError that quotes this one.
             return refusal  # type: ignore[return-value]
 
-    def _score(self, estimator: Any, X: Any) -> float:
+    def _score(self, estimator: Estimator, X: object) -> float:
         from clustergrade.analysis.search.estimators import encode_fitted
 
         index, (metric, options) = INDICES[self.name], _metric_of(estimator)
@@ -71,7 +72,7 @@ class Scorer:
             metric, options = self.metric, self.options
         else:
             options |= self.options
-        if index.euclidean_only and metrics.canonical(metric, options) != ("euclidean", {}):
+        if index.euclidean_only and dispatch.canonical(metric, options) != ("euclidean", {}):
             raise ValueError(
                 f"{index.title} is defined for the Euclidean metric only, and the estimator's "
                 f"is {metric!r}. Score with the silhouette or Dunn."
@@ -86,7 +87,7 @@ class Scorer:
         return index.direction * (index.worst if value is None else value)
 
 
-def _metric_of(estimator: object) -> tuple[str | Callable[..., float], dict[str, Any]]:
+def _metric_of(estimator: object) -> tuple[Metric, MetricOptions]:
     affinity = getattr(estimator, "affinity", None)
     if str(affinity).startswith("precomputed"):
         raise ValueError("The estimator takes similarities, and the indices need distances.")
@@ -105,7 +106,7 @@ def _check_whole(distances: Matrix) -> None:
         )
 
 
-def _last_step(estimator: Any, X: Any) -> tuple[Any, Any]:
+def _last_step(estimator: Estimator, X: object) -> tuple[Estimator, object]:
     from sklearn.pipeline import Pipeline
 
     while isinstance(estimator, Pipeline):
@@ -114,19 +115,20 @@ def _last_step(estimator: Any, X: Any) -> tuple[Any, Any]:
     return estimator, X
 
 
-def _labels(estimator: Any, X: Any) -> Any:
+def _labels(estimator: Any, X: object) -> ArrayLike:
     """The fit's labels for these rows. A method that cannot place new rows is fitted to them."""
     from sklearn.base import clone
 
     if hasattr(estimator, "predict"):
-        return estimator.predict(X)
+        return cast(ArrayLike, estimator.predict(X))
     with single_threaded_libraries():
         if hasattr(estimator, "core_sample_indices_") and estimator.metric != "precomputed":
             return _by_core_rows(estimator, as_matrix(X))
-        return clone(estimator).fit_predict(X)
+        fresh: Estimator = clone(estimator)
+        return fresh.fit_predict(X)
 
 
-def _by_core_rows(dbscan: Any, matrix: Any) -> Any:
+def _by_core_rows(dbscan: Any, matrix: Matrix) -> ArrayLike:
     """A row joins the nearest core row within eps. Fitting a fold anew would thin the density."""
     from sklearn.neighbors import NearestNeighbors
 
@@ -137,7 +139,7 @@ def _by_core_rows(dbscan: Any, matrix: Any) -> Any:
         matrix.shape[0] == len(dbscan.labels_)
         and not (take_rows(matrix, cores) != dbscan.components_).sum()
     ):
-        return dbscan.labels_
+        return np.asarray(dbscan.labels_)
     finder = NearestNeighbors(
         n_neighbors=1, metric=dbscan.metric, metric_params=dbscan.metric_params, p=dbscan.p or 2
     )

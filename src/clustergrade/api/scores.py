@@ -6,11 +6,13 @@ no cluster, and ``noise=None`` makes it an ordinary one. ``sample_weight`` holds
 """
 
 import numbers
+from collections.abc import Hashable
 from contextlib import AbstractContextManager, nullcontext
-from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
+from clustergrade.api.types import Metric, MetricOptions, Seed
 from clustergrade.config import config_context
 from clustergrade.distances.partition import Partition
 from clustergrade.distances.space import MetricSpace
@@ -30,15 +32,15 @@ from clustergrade.utils.typing import Floats
 
 
 def silhouette_score(
-    X: Any,
-    labels: Any,
+    X: object,
+    labels: object,
     *,
-    metric: Any = "euclidean",
+    metric: Metric = "euclidean",
     sample_size: int | None = None,
-    random_state: Any = None,
-    noise: Any = -1,
-    sample_weight: Any = None,
-    **kwds: Any,
+    random_state: Seed = None,
+    noise: Hashable = -1,
+    sample_weight: ArrayLike | None = None,
+    **kwds: object,
 ) -> float:
     """The mean silhouette, from -1 to 1; higher is better (Rousseeuw, 1987).
 
@@ -63,13 +65,13 @@ def silhouette_score(
 
 
 def silhouette_samples(
-    X: Any,
-    labels: Any,
+    X: object,
+    labels: object,
     *,
-    metric: Any = "euclidean",
-    noise: Any = -1,
-    sample_weight: Any = None,
-    **kwds: Any,
+    metric: Metric = "euclidean",
+    noise: Hashable = -1,
+    sample_weight: ArrayLike | None = None,
+    **kwds: object,
 ) -> Floats:
     """Each row's silhouette; see ``silhouette_score``. A row of weight 0 gets 0.
 
@@ -81,15 +83,15 @@ def silhouette_samples(
 
 
 def silhouette_estimate(
-    X: Any,
-    labels: Any,
+    X: object,
+    labels: object,
     *,
-    metric: Any = "euclidean",
+    metric: Metric = "euclidean",
     tolerance: float = 1e-3,
     confidence: float = 0.99,
-    random_state: Any = None,
-    noise: Any = -1,
-    **kwds: Any,
+    random_state: Seed = None,
+    noise: Hashable = -1,
+    **kwds: object,
 ) -> Estimate:
     """The mean silhouette to within ``tolerance``, in time linear in the rows.
 
@@ -111,7 +113,7 @@ def silhouette_estimate(
 
 
 def davies_bouldin_score(
-    X: Any, labels: Any, *, noise: Any = -1, sample_weight: Any = None
+    X: object, labels: object, *, noise: Hashable = -1, sample_weight: ArrayLike | None = None
 ) -> float:
     """From 0 to infinity; lower is better (Davies and Bouldin, 1979).
 
@@ -125,7 +127,7 @@ def davies_bouldin_score(
 
 
 def calinski_harabasz_score(
-    X: Any, labels: Any, *, noise: Any = -1, sample_weight: Any = None
+    X: object, labels: object, *, noise: Hashable = -1, sample_weight: ArrayLike | None = None
 ) -> float:
     """From 0 to infinity; higher is better (Caliński and Harabasz, 1974).
 
@@ -138,15 +140,15 @@ def calinski_harabasz_score(
 
 
 def dunn_score(
-    X: Any,
-    labels: Any,
+    X: object,
+    labels: object,
     *,
-    metric: Any = "euclidean",
+    metric: Metric = "euclidean",
     separation: str = "single",
     diameter: str = "complete",
-    noise: Any = -1,
-    sample_weight: Any = None,
-    **kwds: Any,
+    noise: Hashable = -1,
+    sample_weight: ArrayLike | None = None,
+    **kwds: object,
 ) -> float:
     """From 0 to infinity; higher is better (Dunn, 1974).
 
@@ -162,7 +164,9 @@ def dunn_score(
         return dunn(_grouped(X, labels, noise, sample_weight, metric, kwds), separation, diameter)
 
 
-def inertia_score(X: Any, labels: Any, *, noise: Any = -1, sample_weight: Any = None) -> float:
+def inertia_score(
+    X: object, labels: object, *, noise: Hashable = -1, sample_weight: ArrayLike | None = None
+) -> float:
     """The sum of squared distances to the centroids, which k-means lowers. It falls as k grows.
 
     >>> inertia_score([[0], [2], [10], [12]], [0, 0, 1, 1])
@@ -171,7 +175,7 @@ def inertia_score(X: Any, labels: Any, *, noise: Any = -1, sample_weight: Any = 
     return inertia(_about_centroids(X, labels, noise, sample_weight))
 
 
-def dbcv_score(X: Any, labels: Any, *, noise: Any = -1) -> float:
+def dbcv_score(X: object, labels: object, *, noise: Hashable = -1) -> float:
     """Density-based clustering validation, from -1 to 1; higher is better (Moulavi et al., 2014).
 
     It suits clusters of any shape. Each scores (gap - step) / max(gap, step), where step is the
@@ -184,19 +188,21 @@ def dbcv_score(X: Any, labels: Any, *, noise: Any = -1) -> float:
     return dbcv(_grouped(X, labels, noise, None))
 
 
-def _about_centroids(X: Any, labels: Any, noise: Any, weights: Any) -> Partition:
+def _about_centroids(
+    X: object, labels: object, noise: Hashable, weights: ArrayLike | None
+) -> Partition:
     """These scores only read the data once or twice, so a pass just to check it is worth saving."""
     groups = _grouped(X, labels, noise, weights, options={"scan": False})
     return groups if are_sound(groups) else _grouped(X, labels, noise, weights)
 
 
 def _grouped(
-    X: Any,
-    labels: Any,
-    noise: Any,
-    weights: Any,
-    metric: Any = "euclidean",
-    options: dict[str, Any] | None = None,
+    X: object,
+    labels: object,
+    noise: Hashable,
+    weights: ArrayLike | None,
+    metric: Metric = "euclidean",
+    options: MetricOptions | None = None,
 ) -> Partition:
     codes, counts = (
         encode_labels(labels, noise).codes,
@@ -209,7 +215,7 @@ def _grouped(
     return checked_partition(space, codes, counts)
 
 
-def _jobs(options: dict[str, Any]) -> AbstractContextManager[None]:
+def _jobs(options: MetricOptions) -> AbstractContextManager[None]:
     """Take scikit-learn's own keywords out of the metric's. Memory is always small here."""
     options.pop("working_memory", None)
     jobs = options.pop("n_jobs", None)
@@ -218,6 +224,7 @@ def _jobs(options: dict[str, Any]) -> AbstractContextManager[None]:
     return config_context(threads=jobs if jobs >= 0 else max(1, thread_count() + 1 + jobs))
 
 
-def _generator(seed: Any) -> np.random.Generator:
-    legacy = isinstance(seed, np.random.RandomState)
-    return np.random.default_rng(seed.randint(2**31) if legacy else seed)
+def _generator(seed: Seed) -> np.random.Generator:
+    if isinstance(seed, np.random.RandomState):
+        seed = seed.randint(2**31)
+    return np.random.default_rng(seed)

@@ -1,11 +1,9 @@
 """The steps that the three verbs share between reading a table and returning a result."""
 
-import inspect
 import os
-import re
-from collections.abc import Callable, Iterable, Sequence, Sized
+from collections.abc import Hashable, Sequence, Sized
 from pathlib import PurePath
-from typing import Any, NamedTuple, TypedDict
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -14,36 +12,23 @@ from clustergrade.analysis.describe.plot_data import PlotData, Subject
 from clustergrade.analysis.findings.diagnose import diagnose
 from clustergrade.analysis.preprocessing.pipeline import Preparation
 from clustergrade.analysis.search.records import Verdict
+from clustergrade.api.types import Metric, Reading
 from clustergrade.inputs.arrays.labels import encode_labels
 from clustergrade.inputs.features.select import FeatureSelection, choose_columns
 from clustergrade.inputs.tables.label_source import labels_from
 from clustergrade.inputs.tables.table import Table, load_table
-from clustergrade.parallel.executor import single_threaded_libraries
-from clustergrade.report.paths import file_name, without_folders
 from clustergrade.report.report import Intake, Report
 from clustergrade.utils.typing import Integers
-
-Names = str | Iterable[Any] | None
-Metric = str | Callable[..., float]
-
-
-class Reading(TypedDict, total=False):
-    """How to read a file, where what is detected needs overruling."""
-
-    sheet: str | int | None
-    encoding: str | None
-    decimal: str | None
-    header: bool | None
 
 
 class Labelled(NamedTuple):
     table: Table
     columns: FeatureSelection
-    labelings: list[tuple[Integers, list[Any]]]
+    labelings: list[tuple[Integers, list[Hashable]]]
 
 
 def read_labelled(
-    data: Any, specs: Sequence[Any], noise: Any, reading: Reading, **choice: Any
+    data: object, specs: Sequence[object], noise: Hashable, reading: Reading, **choice: Any
 ) -> Labelled:
     """The table, and each labeling's codes and names on the rows that all of them label."""
     for spec in specs:
@@ -66,7 +51,7 @@ def assess(
     subject: Subject,
     command: str,
     metric: Metric,
-    random_state: Any,
+    random_state: int | None,
     verdict: Verdict | None = None,
     preparation: Preparation | None = None,
 ) -> Report:
@@ -104,41 +89,3 @@ def assess(
         findings=findings,
         plot_data=plot_data,
     )
-
-
-def call_text(verb: Callable[..., Any], given: dict[str, Any]) -> str:
-    """The call as typed, without defaults or folders. Arrays appear by their argument's name."""
-    arguments = []
-    for name, parameter in inspect.signature(verb).parameters.items():
-        value = given.get(name)
-        if parameter.kind is parameter.VAR_KEYWORD:
-            arguments += [f"{key}={each!r}" for key, each in given[name].items()]
-        elif parameter.default is parameter.empty and name != "self":
-            is_text = isinstance(value, str | os.PathLike | dict)
-            arguments.append(_typed(value, name) if is_text else name)
-        elif name != "self" and (text := _typed(value, name)) != repr(parameter.default):
-            arguments.append(f"{name}={text}")
-    return f"{verb.__name__}({', '.join(arguments)})"
-
-
-def _typed(value: Any, name: str) -> str:
-    if isinstance(value, str | os.PathLike):
-        return repr(str(file_name(value)))
-    if isinstance(value, dict):
-        entries = (
-            _typed(key, repr(key))
-            + f": {'...' if isinstance(each, list | tuple) else _typed(each, '...')}"
-            for key, each in value.items()
-        )
-        return f"{{{', '.join(entries)}}}"
-    if isinstance(value, list | tuple):
-        return f"[{', '.join(_typed(each, '...') for each in value)}]"
-    if isinstance(value, np.generic):
-        return repr(value.item())
-    if hasattr(value, "get_params"):
-        with single_threaded_libraries():  # which also holds scikit-learn at its defaults
-            text = without_folders(" ".join(repr(value).split()))
-        return re.sub(r"array\([^()]*\)", "...", text)  # starting centres may be rows of the data
-    if value is None or isinstance(value, int | float | range):
-        return repr(value)
-    return str(getattr(value, "__name__", name))

@@ -8,7 +8,7 @@ from typing import Unpack
 import numpy as np
 import pandas as pd
 
-from clustergrade.api.shared_steps import Reading
+from clustergrade.api.types import Reading
 from clustergrade.inputs.arrays.blocks import blocks
 from clustergrade.inputs.arrays.matrix import is_dask, is_sparse
 from clustergrade.inputs.tables.table import load_table

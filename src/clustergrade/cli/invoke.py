@@ -10,7 +10,6 @@ import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, redirect_stdout
 from pathlib import Path
-from typing import Any
 
 import click
 
@@ -31,7 +30,7 @@ class Verb(click.Command):
         ctx.meta["arguments"] = list(args)
         return super().parse_args(ctx, args)
 
-    def invoke(self, ctx: click.Context) -> Any:
+    def invoke(self, ctx: click.Context) -> object:
         try:
             return super().invoke(ctx)
         except BrokenPipeError:
@@ -47,18 +46,18 @@ class Verb(click.Command):
 def answer(
     verb: str,
     result_class: str,
-    *arguments: Any,
+    *arguments: object,
     threads: int | None,
     scheduler: str | None,
     device: str | None,
     output: str | None,
     as_json: bool,
     everything: bool,
-    **given: Any,
+    **given: object,
 ) -> None:
     keywords = {name: value for name, value in given.items() if value not in (None, (), [])}
     if "noise" in keywords:
-        keywords["noise"] = _noise_label(keywords["noise"])
+        keywords["noise"] = _noise_label(str(keywords["noise"]))
     if output == "":
         raise click.UsageError("-o needs a folder. For the current one, give -o .")
     if output is not None:
@@ -148,7 +147,7 @@ def _tidy_interrupt() -> Iterator[None]:
         signal.signal(signal.SIGINT, signal.SIG_DFL)
 
 
-def _terminal() -> dict[str, Any]:
+def _terminal() -> dict[str, int | bool]:
     if not sys.stdout.isatty():
         return {}
     width = min(max(shutil.get_terminal_size().columns, MIN_WIDTH), MAX_WIDTH)

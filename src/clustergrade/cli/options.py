@@ -3,11 +3,10 @@
 import re
 from collections.abc import Callable
 from functools import reduce
-from typing import Any
 
 import click
 
-Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
+Decorator = Callable[[Callable[..., None]], Callable[..., None]]
 
 
 def parse_ks(text: str) -> list[int]:

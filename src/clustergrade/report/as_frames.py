@@ -1,7 +1,7 @@
 """A report as pandas data frames."""
 
-from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from collections.abc import Hashable, Sequence
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -10,17 +10,18 @@ from numpy.typing import NDArray
 from clustergrade.analysis.describe.cluster_stats import Cluster
 from clustergrade.indices.registry import INDICES
 from clustergrade.inputs.arrays.labels import NOISE
-from clustergrade.report import as_json as data
-from clustergrade.report import tables as grids
+from clustergrade.report import as_json, tables
 from clustergrade.report.report import Report
+from clustergrade.utils.typing import Integers
 
 if TYPE_CHECKING:
     from clustergrade.analysis.search.records import Candidate
 
+Number = TypeVar("Number", bound=np.number)
 
-def _index(labels: Sequence[Any], name: str | None = None) -> "pd.Index[Any]":
-    index: pd.Index[Any] = pd.Index(labels, name=name, tupleize_cols=False)
-    return index
+
+def _index(labels: Sequence[Hashable], name: str | None = None) -> "pd.Index[Any]":
+    return pd.Index(labels, name=name, tupleize_cols=False)
 
 
 def clusters(report: Report) -> pd.DataFrame:
@@ -29,7 +30,7 @@ def clusters(report: Report) -> pd.DataFrame:
     return frame.assign(estimated=True) if report.estimated else frame
 
 
-def per_input_row(report: Report, values: NDArray[Any], fill: Any) -> NDArray[Any]:
+def per_input_row(report: Report, values: NDArray[Number], fill: float) -> NDArray[Number]:
     """A copy of values for the scored rows, with ``fill`` at the rows that were set aside."""
     kept = report.plot_data.kept
     whole = np.full(len(kept), fill, np.result_type(values, fill))
@@ -37,7 +38,7 @@ def per_input_row(report: Report, values: NDArray[Any], fill: Any) -> NDArray[An
     return whole
 
 
-def points(report: Report, noise: Any) -> pd.DataFrame:
+def points(report: Report, noise: Hashable) -> pd.DataFrame:
     sheet, names = report.plot_data.sheet, list(report.plot_data.names)
     rows, codes = sheet.silhouettes, sheet.codes
     if (codes == NOISE).any():
@@ -54,7 +55,7 @@ def points(report: Report, noise: Any) -> pd.DataFrame:
     return frame.assign(estimated=True) if report.estimated else frame
 
 
-def _named(codes: NDArray[Any], names: Sequence[Any]) -> Any:
+def _named(codes: Integers, names: Sequence[Hashable]) -> object:
     """Each code's label, and a missing value for -1 that does not turn 3 into 3.0."""
     labels = _index(names)
     if codes.min() >= 0:
@@ -66,7 +67,7 @@ def _named(codes: NDArray[Any], names: Sequence[Any]) -> Any:
 def candidates(tried: "Sequence[Candidate]") -> pd.DataFrame:
     rows = []
     for each in tried:
-        scores = data.scores(each.scores)
+        scores = as_json.scores(each.scores)
         margins = {f"{name}_margin": margin for name, margin in scores["margins"].items()}
         rows.append(
             {"algorithm": each.algorithm, "k": each.k, "clustered": each.clustered}
@@ -84,7 +85,7 @@ def segments(report: Report) -> pd.DataFrame:
     index = _index(report.plot_data.names, "segment")
     frame = clusters(report).filter(["size", "share", "silhouette", "estimated"]).set_axis(index)
     frame["stability"] = report.search.stability
-    frame["traits"] = [grids.traits(each) for each in described]
+    frame["traits"] = [tables.traits(each) for each in described]
     medians = pd.DataFrame([each.medians for each in described], index=index)
     return pd.concat([frame, medians.add_prefix("median ")], axis=1)
 

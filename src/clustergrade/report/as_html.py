@@ -16,8 +16,7 @@ from matplotlib.figure import Figure
 
 from clustergrade import __version__
 from clustergrade.analysis.describe.plot_data import MAX_LISTED
-from clustergrade.report import tables as grids
-from clustergrade.report import wording
+from clustergrade.report import tables, wording
 from clustergrade.report.formatting import visible
 from clustergrade.report.plots.catalogue import Plot, catalogue
 from clustergrade.report.plots.style import WIDTH_INCHES
@@ -59,16 +58,16 @@ def fragment(report: Report) -> str:
 
 
 def _render(template: str, report: Report, plots: Iterable[Plot]) -> str:
-    codes = grids.shown_codes(report, MAX_LISTED)
+    codes = tables.shown_codes(report, MAX_LISTED)
     across = len(codes) <= MAX_ACROSS
     most = MAX_PROFILE_COLUMNS if across else MAX_COLUMNS_ACROSS
     tried = report.candidates
-    best = grids.best(report.search, BEST_CANDIDATES) if report.search else tried
+    best = tables.best(report.search, BEST_CANDIDATES) if report.search else tried
     rest = [each for each in tried if each not in best]
     of = " of a sample of the rows" * report.plot_data.description.sampled
     profiles = {
-        f"Medians{of}, in the original units": grids.medians(report, codes, most),
-        f"Other columns, as a share of each {report.noun}": grids.breakdown(report, codes, most),
+        f"Medians{of}, in the original units": tables.medians(report, codes, most),
+        f"Other columns, as a share of each {report.noun}": tables.breakdown(report, codes, most),
     }
     context = {
         "report": report,
@@ -76,18 +75,18 @@ def _render(template: str, report: Report, plots: Iterable[Plot]) -> str:
         "source": report.intake.source,
         "verdict": wording.verdict(report),
         "wording": wording,
-        "scores": grids.scores(report),
-        "clusters": grids.clusters(report, MAX_LISTED),
+        "scores": tables.scores(report),
+        "clusters": tables.clusters(report, MAX_LISTED),
         "profiles": {
-            title: grids.transposed(grid, "Column") if across else grid
-            for title, grid in profiles.items()
-            if len(grid.header) > 1
+            title: tables.transposed(table, "Column") if across else table
+            for title, table in profiles.items()
+            if len(table.header) > 1
         },
         "pictures": [Picture(plot.title, plot.caption, _image(plot)) for plot in plots],
-        "best": best and grids.candidates(best, reasons=True),
-        "rest": rest and grids.candidates(rest, reasons=True),
-        "agreement": report.ranking and grids.agreement(report.ranking),
-        "treatments": grids.treatments(report.intake, MAX_LISTED),
+        "best": best and tables.candidates(best, reasons=True),
+        "rest": rest and tables.candidates(rest, reasons=True),
+        "agreement": report.ranking and tables.agreement(report.ranking),
+        "treatments": tables.treatments(report.intake, MAX_LISTED),
     }
     return _environment().get_template(template).render(context)
 

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Mapping
 from dataclasses import asdict
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, TypeAlias, TypedDict
 
 import numpy as np
 
@@ -12,16 +12,31 @@ from clustergrade.report import wording
 from clustergrade.report.report import Intake, Report
 
 if TYPE_CHECKING:
-    from clustergrade.analysis.describe.segments import Segment
     from clustergrade.analysis.search.records import Candidate, Ranking, Search
     from clustergrade.indices.scoresheet import Score
 
+Json: TypeAlias = "dict[str, Json] | list[Json] | str | float | None"
 
-def as_dict(report: Report) -> dict[str, Any]:
-    result: dict[str, Any] = {"summary": " ".join(wording.verdict(report)[:2])}
-    if contest := report.contest:
-        runner_up = contest.runner_up and contest.runner_up.name
-        result |= {"verdict": contest.verdict, "by": contest.by, "why": contest.why}
+
+class ColumnUse(TypedDict):
+    used: list[str]
+    skipped: dict[str, str]
+    treatments: dict[str, str]
+
+
+class Scores(TypedDict):
+    """Every index's value, the ± of those that are estimates, and why any has no value."""
+
+    scores: dict[str, float | None]
+    margins: dict[str, float]
+    left_out: dict[str, str]
+
+
+def as_dict(report: Report) -> dict[str, Json]:
+    result: dict[str, object] = {"summary": " ".join(wording.verdict(report)[:2])}
+    if selection := report.selection:
+        runner_up = selection.runner_up and selection.runner_up.name
+        result |= {"verdict": selection.verdict, "by": selection.by, "why": selection.why}
         result |= {"runner_up": runner_up}
     result |= {
         "rows": report.intake.rows,
@@ -40,13 +55,13 @@ def as_dict(report: Report) -> dict[str, Any]:
         "notes": wording.notes(report),
     }
     if report.search:
-        result |= _search(report.search, report.plot_data.segments)
+        result |= _search(report.search, report)
     if report.ranking:
         result |= _ranking(report.ranking)
-    return dict(_plain(result))
+    return {key: _plain(value) for key, value in result.items()}
 
 
-def columns(intake: Intake) -> dict[str, Any]:
+def columns(intake: Intake) -> ColumnUse:
     return {
         "used": list(intake.used),
         "skipped": dict(intake.skipped),
@@ -54,21 +69,21 @@ def columns(intake: Intake) -> dict[str, Any]:
     }
 
 
-def scores(results: "Mapping[str, Score]") -> dict[str, dict[str, Any]]:
-    """Every index's value, the ± of those that are estimates, and why any has no value."""
+def scores(results: "Mapping[str, Score]") -> Scores:
     return {
         "scores": {name: results[name].value if name in results else None for name in INDICES},
         "margins": {name: each.margin for name, each in results.items() if each.margin is not None},
-        "left_out": {name: each.reason for name, each in results.items() if each.value is None},
+        "left_out": {name: each.reason for name, each in results.items() if each.reason},
     }
 
 
-def _candidate(each: "Candidate") -> dict[str, Any]:
+def _candidate(each: "Candidate") -> dict[str, object]:
     fields = ("name", "algorithm", "k", "settings", "clustered", "reason")
-    return {field: getattr(each, field) for field in fields} | scores(each.scores)
+    return {field: getattr(each, field) for field in fields} | {**scores(each.scores)}
 
 
-def _search(search: "Search", segments: "list[Segment]") -> dict[str, Any]:
+def _search(search: "Search", report: Report) -> dict[str, object]:
+    segments = zip(report.clusters, report.plot_data.segments, search.stability, strict=True)
     return {
         "k": search.winner.k,
         "algorithm": search.winner.algorithm,
@@ -77,21 +92,21 @@ def _search(search: "Search", segments: "list[Segment]") -> dict[str, Any]:
         "baseline": search.baseline,
         "segments": [
             {
-                "segment": each.name,
-                "size": each.size,
-                "silhouette": each.silhouette,
+                "segment": cluster.name,
+                "size": cluster.size,
+                "silhouette": cluster.silhouette,
                 "stability": stability,
                 "medians": each.medians,
                 "traits": [trait._asdict() for trait in each.traits],
                 "breakdown": each.breakdown,
             }
-            for each, stability in zip(segments, search.stability, strict=True)
+            for cluster, each, stability in segments
         ],
         "candidates": [_candidate(each) for each in search.candidates],
     }
 
 
-def _ranking(ranking: "Ranking") -> dict[str, Any]:
+def _ranking(ranking: "Ranking") -> dict[str, object]:
     names = [each.name for each in ranking.candidates]
     rows = zip(names, ranking.agreement, strict=True)
     return {
@@ -101,7 +116,7 @@ def _ranking(ranking: "Ranking") -> dict[str, Any]:
     }
 
 
-def _plain(value: Any) -> Any:
+def _plain(value: object) -> Json:
     """JSON has no infinity or NaN, and labels and settings may be of any type."""
     if isinstance(value, np.number | np.bool_ | np.ndarray):
         value = float(value) if isinstance(value, np.floating) else value.tolist()

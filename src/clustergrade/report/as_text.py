@@ -10,8 +10,7 @@ from rich.table import Column, Table
 from rich.text import Text
 
 from clustergrade.indices.registry import INDICES
-from clustergrade.report import tables as grids
-from clustergrade.report import wording
+from clustergrade.report import tables, wording
 from clustergrade.report.formatting import sentence, shorten, visible
 from clustergrade.report.report import Report
 from clustergrade.report.tables import TextTable
@@ -31,7 +30,7 @@ MAX_AGREEMENT = 8
 PROSE_WIDTH = 24
 TONES = {"good": "bold green", "fair": "bold", "poor": "bold red"}
 
-Block = list[RenderableType]
+Section = list[RenderableType]
 
 
 def render(
@@ -46,23 +45,23 @@ def render(
         force_jupyter=False,
         legacy_windows=False,
     )
-    for block in filter(None, _blocks(report, everything)):
-        for part in block:
+    for section in filter(None, _sections(report, everything)):
+        for part in section:
             console.print(part)
         console.print()
     return "\n".join(line.rstrip() for line in stream.getvalue().rstrip().split("\n"))
 
 
-def _blocks(report: Report, everything: bool) -> Iterator[Block]:
+def _sections(report: Report, everything: bool) -> Iterator[Section]:
     headline, detail, tone = wording.verdict(report)
     yield [_text(headline, TONES[tone]), _text(detail)]
     if report.ranking:
         yield from _ranking(report)
-    if not report.contest:
-        yield [_Table(grids.scores(report))]
+    if not report.selection:
+        yield [_Table(tables.scores(report))]
     # A trait takes about a line, so many segments get fewer each.
     traits = min(2, max(1, MAX_CLUSTERS // len(report.clusters)))
-    clusters = grids.clusters(report, *((None, None) if everything else (MAX_CLUSTERS, traits)))
+    clusters = tables.clusters(report, *((None, None) if everything else (MAX_CLUSTERS, traits)))
     whose = [_text(f"Clusters of {report.ranking.best.name}", "bold")] if report.ranking else []
     yield [*whose, _Table(clusters), *_more(clusters.hidden, f"smaller {report.noun}")]
     if report.search:
@@ -78,39 +77,43 @@ def _blocks(report: Report, everything: bool) -> Iterator[Block]:
     yield [_text(" ".join(said)) for said in paragraphs if said]
 
 
-def _search(report: Report, everything: bool) -> Block:
+def _search(report: Report, everything: bool) -> Section:
     assert report.search
     tried, runner_up = report.search.candidates, report.search.runner_up
     shown = [each for each in tried if each.scores]
     brief = not everything and len(shown) > WHOLE_SWEEP
     if brief:
-        shown = grids.best(report.search, BEST_CANDIDATES)
-    block: Block = [_Table(grids.candidates(shown, brief=brief))]
+        shown = tables.best(report.search, BEST_CANDIDATES)
+    section: Section = [_Table(tables.candidates(shown, brief=brief))]
     said = wording.blanks(report, shown)
     if everything:
-        block += [_item(each.name, each.reason) for each in tried if each.reason]
+        section += [_item(each.name, each.reason) for each in tried if each.reason]
     else:
         if runner_up:
             said.append(sentence(f"Runner-up: {runner_up.name} ({runner_up.reason})"))
         if rest := len(tried) - len(shown):
             said.append(f"--all lists {rest:,} more.")
     said += filter(None, [wording.preferences(report.search)])
-    return [*block, _text(" ".join(said))] if said else block
+    return [*section, _text(" ".join(said))] if said else section
 
 
-def _ranking(report: Report) -> Iterator[Block]:
+def _ranking(report: Report) -> Iterator[Section]:
     assert report.ranking
     entries = report.ranking.candidates
     losers = [_item(each.name, each.reason) for each in entries if each.reason]
-    yield [_Table(grids.candidates(entries)), *losers, *map(_text, wording.blanks(report, entries))]
-    agreement = grids.agreement(report.ranking)
+    yield [
+        _Table(tables.candidates(entries)),
+        *losers,
+        *map(_text, wording.blanks(report, entries)),
+    ]
+    agreement = tables.agreement(report.ranking)
     if len(entries) > MAX_AGREEMENT:
         agreement = TextTable(agreement.header[:2], "lr", [row[:2] for row in agreement.rows])
     if len(entries) > 1:
         yield [_Table(agreement)]
 
 
-def _findings(report: Report, everything: bool) -> Block:
+def _findings(report: Report, everything: bool) -> Section:
     news = shown = wording.news(report)
     if not everything and len(shown) > MAX_FINDINGS:
         # The first of each kind says more than four of one kind.
@@ -121,7 +124,7 @@ def _findings(report: Report, everything: bool) -> Block:
     return [_text("Findings", "bold"), *items, *more] if items else []
 
 
-def _more(hidden: int, noun: str) -> Block:
+def _more(hidden: int, noun: str) -> Section:
     return [_text(f"--all lists {count(hidden, noun)}.")] if hidden else []
 
 
@@ -140,12 +143,12 @@ def _item(name: str, text: str) -> Table:
 class _Table:
     """Words wrap and figures never do. The columns move closer before any word is broken."""
 
-    grid: TextTable
+    text: TextTable
 
     def __rich_console__(self, console: Console, options: ConsoleOptions) -> Iterator[Table]:
         titles = {index.title for index in INDICES.values()}
-        grid, columns, needed = self.grid, [], 0
-        for title, align, *cells in zip(grid.header, grid.align, *grid.rows, strict=True):
+        text, columns, needed = self.text, [], 0
+        for title, align, *cells in zip(text.header, text.align, *text.rows, strict=True):
             heading = title.replace("-", "-\n", 1) if title in titles else visible(title)
             if align == "l":
                 columns.append(Column(Text(heading), overflow="fold"))
@@ -155,6 +158,6 @@ class _Table:
             needed += min(widest, PROSE_WIDTH) + 2
         gap = 2 if needed - 2 <= options.max_width else 1
         table = Table(*columns, box=None, padding=(0, gap, 0, 0), pad_edge=False)
-        for row in grid.rows:
+        for row in text.rows:
             table.add_row(*map(_text, row))
         yield table

@@ -28,7 +28,7 @@ class Intake(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Report:
-    """A graded partition and, for ``find`` and ``compare``, the contest that it won.
+    """A graded partition and, for ``find`` and ``compare``, what it was chosen from.
 
     ``command`` reproduces it. ``estimated`` says that per-row values, and so the clusters'
     silhouettes, are estimates.
@@ -48,12 +48,12 @@ class Report:
     ranking: "Ranking | None" = None
 
     @property
-    def contest(self) -> "Search | Ranking | None":
+    def selection(self) -> "Search | Ranking | None":
         return self.search or self.ranking
 
     @property
     def candidates(self) -> "list[Candidate]":
-        return self.contest.candidates if self.contest else []
+        return self.selection.candidates if self.selection else []
 
     @property
     def noun(self) -> str:

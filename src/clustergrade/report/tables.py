@@ -136,7 +136,7 @@ def medians(report: Report, codes: Sequence[int], limit: int) -> TextTable:
     segments = [report.plot_data.segments[code] for code in codes]
     names = report.plot_data.telling_columns(codes, limit)
     columns = [
-        (report.noun.capitalize(), "l", [str(each.name) for each in segments]),
+        (report.noun.capitalize(), "l", [str(report.clusters[code].name) for code in codes]),
         *((name, "r", [quantity(each.medians.get(name)) for each in segments]) for name in names),
     ]
     return _grid(columns)
@@ -144,16 +144,15 @@ def medians(report: Report, codes: Sequence[int], limit: int) -> TextTable:
 
 def breakdown(report: Report, codes: Sequence[int], limit: int) -> TextTable:
     """Each cluster's share of the ``limit`` values of descriptive columns that vary most."""
-    segments = [report.plot_data.segments[code] for code in codes]
-    columns = [(report.noun.capitalize(), "l", [str(each.name) for each in segments])]
+    columns = [(report.noun.capitalize(), "l", [str(report.clusters[code].name) for code in codes])]
     for (name, value), shares in report.plot_data.telling_values(codes, limit).items():
         columns.append((f"{name}: {shorten(value, NAME_WIDTH)}", "r", [*map(percent, shares)]))
     return _grid(columns)
 
 
-def transposed(grid: TextTable, corner: str) -> TextTable:
+def transposed(table: TextTable, corner: str) -> TextTable:
     """Turn a table with a row per cluster into one with a column per cluster."""
-    header, *rows = (list(column) for column in zip(grid.header, *grid.rows, strict=True))
+    header, *rows = (list(column) for column in zip(table.header, *table.rows, strict=True))
     titles = [f"{header[0]} {name}" for name in header[1:]]
     return TextTable([corner, *titles], "l" + "r" * len(titles), rows)
 

@@ -39,7 +39,7 @@ FINDING_TITLES = {
 }
 
 
-class Verdict(NamedTuple):
+class Summary(NamedTuple):
     """``tone`` is "good", "fair" or "poor"; the words say the same without it."""
 
     headline: str
@@ -47,7 +47,7 @@ class Verdict(NamedTuple):
     tone: str
 
 
-def verdict(report: Report) -> Verdict:
+def verdict(report: Report) -> Summary:
     if report.search:
         return _found(report.search)
     if report.ranking:
@@ -55,19 +55,19 @@ def verdict(report: Report) -> Verdict:
     return _graded(report)
 
 
-def _found(search: "Search") -> Verdict:
+def _found(search: "Search") -> Summary:
     segments = count(search.winner.k or 0, "segment")
     method = algorithm_title(search.winner.algorithm)
     why = sentence(search.why)
     if search.verdict == "clear":
-        return Verdict(f"Clear groups: {segments}, found by {method}.", why, "good")
+        return Summary(f"Clear groups: {segments}, found by {method}.", why, "good")
     if search.verdict == "overlapping":
-        return Verdict(f"Overlapping groups: {segments}, found by {method}.", why, "fair")
+        return Summary(f"Overlapping groups: {segments}, found by {method}.", why, "fair")
     slicing = f"The {segments} below, from {method}, are a convenient slicing."
-    return Verdict("No natural groups.", f"{slicing} {why}", "poor")
+    return Summary("No natural groups.", f"{slicing} {why}", "poor")
 
 
-def _compared(ranking: "Ranking", unscaled: bool) -> Verdict:
+def _compared(ranking: "Ranking", unscaled: bool) -> Summary:
     name = shorten(ranking.best.name, NAME_WIDTH)
     headline, tone = {
         "clear": (f"Best labeling: {name}, with clear groups.", "good"),
@@ -75,10 +75,10 @@ def _compared(ranking: "Ranking", unscaled: bool) -> Verdict:
         "none": (f"No natural groups. The best of these slicings is {name}.", "poor"),
     }[ranking.verdict]
     caveat = " One scale dominates these distances: standardise the columns and compare again."
-    return Verdict(headline, sentence(ranking.why) + caveat * unscaled, tone)
+    return Summary(headline, sentence(ranking.why) + caveat * unscaled, tone)
 
 
-def _graded(report: Report) -> Verdict:
+def _graded(report: Report) -> Summary:
     silhouette = report.scores["silhouette"]
     clusters = count(len(report.clusters), "cluster")
     detail = f"{clusters} with a silhouette of {score(silhouette, 4)}"
@@ -86,19 +86,19 @@ def _graded(report: Report) -> Verdict:
         kind = report.findings[0].kind
         tone = "poor" if kind in ("trivial", "no_structure", "misplaced") else "fair"
         findings = count(len(report.findings), "finding")
-        return Verdict(f"{FINDING_TITLES[kind]}.", f"{detail}, and {findings} below.", tone)
+        return Summary(f"{FINDING_TITLES[kind]}.", f"{detail}, and {findings} below.", tone)
     detail += ", and no findings."
     if (silhouette.value or 0) >= WELL_SEPARATED:
-        return Verdict("The clusters are well separated.", detail, "good")
+        return Summary("The clusters are well separated.", detail, "good")
     if (silhouette.value or 0) >= TOUCHING:
-        return Verdict("The clusters are distinct, but they touch.", detail, "fair")
-    return Verdict("The clusters overlap heavily.", detail, "fair")
+        return Summary("The clusters are distinct, but they touch.", detail, "fair")
+    return Summary("The clusters overlap heavily.", detail, "fair")
 
 
 def news(report: Report) -> "list[Finding]":
     """The findings, less those that only repeat a verdict of no natural groups."""
     repeats = (
-        ("no_structure", "split") if report.contest and report.contest.verdict == "none" else ()
+        ("no_structure", "split") if report.selection and report.selection.verdict == "none" else ()
     )
     return [each for each in report.findings if each.kind not in repeats]
 

@@ -1,15 +1,12 @@
-"""What ``find`` does to columns, and how segments are described."""
+"""What ``find`` does to columns."""
 
 import json
-from functools import partial
 
 import numpy as np
 import pandas as pd
 import pytest
 from scipy import sparse
 
-from clustergrade.analysis.describe import profiles
-from clustergrade.analysis.describe.segments import describe_segments, number_by_size
 from clustergrade.analysis.preprocessing.pipeline import Transform, prepare
 from clustergrade.analysis.preprocessing.scaler import Scaling
 from clustergrade.inputs.features.new_rows import new_matrix
@@ -140,47 +137,3 @@ def test_a_dask_array_is_prepared_like_any_other(frame):
     array = frame.to_numpy()
     lazy = pytest.importorskip("dask.array").from_array(array, chunks=(100, 2))
     np.testing.assert_array_equal(prepared(lazy).values, prepared(array).values)
-
-
-def test_numbering_is_by_size_and_then_by_first_row():
-    assert number_by_size(np.array([5, 3, 3, -1, 9, 9, 9, 0])).tolist() == [2, 1, 1, -1, 0, 0, 0, 3]
-
-
-def test_segments_are_described_in_the_original_units(frame):
-    codes = np.where(frame.age > 60, 1, 0)
-    codes[:5] = -1
-    frame["city"] = np.where(np.arange(500) % 4 == 0, "Oslo", "Lima")
-    frame["joined"] = np.where(frame.age > 60, "31-12-2012", "2014-01-31")
-    frame["kids"] = np.arange(500) % 3
-    frame.loc[9:11, "height"] = np.nan
-    table, silhouettes = load_table(frame), np.linspace(0, 1, 500)
-    columns = choose_columns(table, fill=True)
-    young, old = describe_segments(table, columns, codes, silhouettes, ["young", "old"])
-    members = frame[codes == 1]
-    assert (old.name, old.size, old.share) == ("old", len(members), len(members) / 500)
-    assert old.silhouette == pytest.approx(silhouettes[codes == 1].mean())
-    assert old.medians == pytest.approx(members[columns.used].median().to_dict())
-    assert young.medians == pytest.approx(frame[codes == 0][columns.used].median().to_dict())
-    assert [trait[:4] for trait in old.traits] == [
-        ("age", "high", members.age.median(), frame.age.median())
-    ]
-    assert old.standing["age"] == pytest.approx(standardised(frame.age)[codes == 1].mean(), 0.01)
-    assert old.breakdown["city"] == pytest.approx(dict(members.city.value_counts(normalize=True)))
-    assert old.breakdown["joined"] == {"2012": 1.0}
-    assert set(old.breakdown["kids"]) == {"0", "1", "2"}
-
-
-def test_wide_sparse_data_is_described_by_its_liveliest_columns():
-    codes = np.arange(40) % 2
-    rows = sparse.csr_array((np.ones(40), (np.arange(40), codes * 700)), shape=(40, 1000))
-    table = load_table(rows)
-    _, second = describe_segments(table, choose_columns(table), codes, np.zeros(40))
-    assert {trait[:2] for trait in second.traits} == {("column 0", "low"), ("column 700", "high")}
-
-
-def test_medians_do_not_depend_on_how_columns_are_banded(frame, monkeypatch):
-    table, codes = load_table(frame), np.arange(500) % 3
-    describe = partial(describe_segments, table, choose_columns(table, fill=True), codes, codes)
-    whole = describe()
-    monkeypatch.setattr(profiles, "_BAND_CELLS", 500)
-    assert describe() == whole

@@ -1,18 +1,17 @@
 """Per-row silhouettes summed up by cluster, in memory linear in the rows."""
 
 import re
-from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple
+from collections.abc import Hashable, Sequence
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from clustergrade.inputs.arrays.labels import NOISE, Labels, tally
-from clustergrade.utils.typing import Integers
+from clustergrade.utils.typing import Doubles, Integers, Mask
 
 if TYPE_CHECKING:
-    from clustergrade.analysis.describe.plot_data import ByRow
     from clustergrade.indices.scoresheet import Scoresheet
+    from clustergrade.indices.silhouette import Silhouettes
 
 # Below this silhouette a row's own cluster is not even a tenth nearer than the next one, so a
 # small change in the data could move it.
@@ -24,17 +23,25 @@ OUTLINE_STEPS = 300
 class Cluster(NamedTuple):
     """One cluster. ``nearest`` is the next best cluster for most of its rows."""
 
-    name: Any
+    name: Hashable
     size: int
     share: float
     silhouette: float
     negative: float
     doubtful: float
     scatter: float | None
-    nearest: Any
+    nearest: Hashable
 
 
-def on_rows(labels: Labels, kept: NDArray[np.bool_]) -> tuple[Integers, list[Any]]:
+class ByRow(NamedTuple):
+    """The figures of a scoresheet, without the rows that they came from."""
+
+    codes: Integers
+    sizes: Integers
+    silhouettes: "Silhouettes"
+
+
+def on_rows(labels: Labels, kept: Mask) -> tuple[Integers, list[Hashable]]:
     """Codes and names of the clusters left on the kept rows, with "2" sorted before "10"."""
     codes = labels.codes if kept.all() else labels.codes[kept]
     left = np.flatnonzero(tally(codes, NOISE, len(labels.names) + 1)[1:]).tolist()
@@ -48,7 +55,7 @@ def on_rows(labels: Labels, kept: NDArray[np.bool_]) -> tuple[Integers, list[Any
     return codes, [labels.names[code] for code in left]
 
 
-def summarise_clusters(sheet: "Scoresheet", names: Sequence[Any]) -> list[Cluster]:
+def summarise_clusters(sheet: "Scoresheet", names: Sequence[Hashable]) -> list[Cluster]:
     clustered = sheet.codes >= 0 if sheet.codes.min() < 0 else slice(None)
     codes = sheet.codes[clustered]
     values = sheet.silhouettes.value[clustered]
@@ -70,7 +77,7 @@ def summarise_clusters(sheet: "Scoresheet", names: Sequence[Any]) -> list[Cluste
     return [Cluster(*fields) for fields in zip(*columns, strict=True)]
 
 
-def _commonest(codes: NDArray[Any], neighbours: NDArray[Any], k: int) -> NDArray[Any]:
+def _commonest(codes: Integers, neighbours: Integers, k: int) -> Integers:
     """The commonest neighbour of each cluster, counting only the pairs that occur."""
     pairs, counts = np.unique(codes.astype(np.int64) * k + neighbours, return_counts=True)
     own, other = np.divmod(pairs, k)
@@ -83,7 +90,7 @@ def largest(sizes: Sequence[float], limit: int) -> list[int]:
     return sorted(np.argsort(np.negative(sizes), kind="stable")[:limit].tolist())
 
 
-def outlines(sheet: "ByRow", shown: Sequence[int]) -> list[NDArray[np.float64]]:
+def outlines(sheet: ByRow, shown: Sequence[int]) -> list[Doubles]:
     """Each shown cluster's silhouettes from best to worst, thinned evenly; both ends are kept."""
     result = []
     for code in shown:
@@ -93,7 +100,7 @@ def outlines(sheet: "ByRow", shown: Sequence[int]) -> list[NDArray[np.float64]]:
     return result
 
 
-def overlap(sheet: "ByRow", shown: Sequence[int]) -> NDArray[np.float64]:
+def overlap(sheet: ByRow, shown: Sequence[int]) -> Doubles:
     """At [i, j], the share of cluster i's rows that are doubtful and have j as next best."""
     doubtful = (sheet.silhouettes.value < DOUBTFUL_BELOW) & (sheet.codes >= 0)
     count = len(shown)

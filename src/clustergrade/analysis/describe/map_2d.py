@@ -1,10 +1,9 @@
 """A sample of the rows flattened to two dimensions, for the map."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from clustergrade.analysis.describe.profiles import row_cells
 from clustergrade.distances.row_blocks import take_rows
@@ -82,7 +81,7 @@ def project(rows: MapRows, columns: Sequence[str]) -> Projection:
     return Projection(points, rows.codes, rows.silhouettes, variance, axes)
 
 
-def _sample(codes: Integers, shown: Sequence[int], size: int, seed: int) -> NDArray[Any]:
+def _sample(codes: Integers, shown: Sequence[int], size: int, seed: int) -> Integers:
     if len(codes) <= size:
         return np.arange(len(codes))
     generator = np.random.default_rng(seed)

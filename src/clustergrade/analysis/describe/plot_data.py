@@ -1,21 +1,20 @@
 """What the plots and the page need beyond the scores, with no tie to the input."""
 
 import math
-from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple
+from collections.abc import Hashable, Sequence
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from clustergrade.analysis.describe import cluster_stats as clusters
+from clustergrade.analysis.describe import cluster_stats
 from clustergrade.analysis.describe.map_2d import Projection, map_rows, project
 from clustergrade.analysis.describe.segments import EXACT_CELLS, KEPT_CELLS, Description, Segment
 from clustergrade.utils.lazy import lazy
-from clustergrade.utils.typing import Integers
+from clustergrade.utils.typing import Doubles
 
 if TYPE_CHECKING:
     from clustergrade.indices.scoresheet import Scoresheet
-    from clustergrade.indices.silhouette import Silhouettes
+    from clustergrade.inputs.features.select import FeatureSelection
     from clustergrade.inputs.tables.table import Table
 
 # The most clusters that one plot can name legibly. Beyond it, the largest are drawn.
@@ -30,16 +29,8 @@ class Subject(NamedTuple):
     table: "Table"
     columns: "FeatureSelection"
     sheet: "Scoresheet"
-    names: Sequence[Any]
+    names: Sequence[Hashable]
     axes: Sequence[str]
-
-
-class ByRow(NamedTuple):
-    """The figures of a scoresheet, without the rows that they came from."""
-
-    codes: Integers
-    sizes: Integers
-    silhouettes: "Silhouettes"
 
 
 class PlotData:
@@ -52,16 +43,14 @@ class PlotData:
         table, columns, sheet, self.names, self.axes = subject
         self.kept, self.named, self.paths = columns.kept, columns.schema.named, list(table.paths)
         self.index = None if table.index is None else table.index.copy(deep=True)
-        self.sheet = ByRow(sheet.codes, sheet.sizes, sheet.silhouettes)
-        self.shown = clusters.largest(sheet.sizes.tolist(), MAX_SHOWN)
+        self.sheet = cluster_stats.ByRow(sheet.codes, sheet.sizes, sheet.silhouettes)
+        self.shown = cluster_stats.largest(sheet.sizes.tolist(), MAX_SHOWN)
         seed = sheet.seed
         self._map_rows = map_rows(sheet, self.shown, seed)
         self.description = Description(
             table,
             columns,
             sheet.codes,
-            sheet.silhouettes.value,
-            self.names,
             most=None if segmented else MAX_LISTED,
             cells=math.inf if sheet.exact else EXACT_CELLS if segmented else KEPT_CELLS,
             seed=seed,
@@ -71,8 +60,8 @@ class PlotData:
         return vars(self) | {"projection": self.projection, "_map_rows": None}
 
     @lazy
-    def outlines(self) -> list[NDArray[np.float64]]:
-        return clusters.outlines(self.sheet, self.shown)
+    def outlines(self) -> list[Doubles]:
+        return cluster_stats.outlines(self.sheet, self.shown)
 
     @lazy
     def projection(self) -> Projection:
@@ -83,9 +72,9 @@ class PlotData:
         """As a report may show them."""
         return [each.for_others() for each in self.description.segments]
 
-    def overlap(self, limit: int) -> tuple[list[int], NDArray[np.float64]]:
+    def overlap(self, limit: int) -> tuple[list[int], Doubles]:
         """The codes of up to ``limit`` clusters, from the pairs that overlap most, and shares."""
-        shares = clusters.overlap(self.sheet, self.shown)
+        shares = cluster_stats.overlap(self.sheet, self.shown)
         order = np.argsort(-shares, axis=None, kind="stable")
         if len(shares) > limit and shares.any():
             order = order[: np.count_nonzero(shares)]
@@ -98,7 +87,7 @@ class PlotData:
         names = list(self.segments[codes[0]].standing)
         standing = [[self.segments[code].standing[name] for name in names] for code in codes]
         strength = np.nan_to_num(np.abs(standing)).max(axis=0)
-        return [names[at] for at in clusters.largest(strength.tolist(), limit)]
+        return [names[at] for at in cluster_stats.largest(strength.tolist(), limit)]
 
     def telling_values(
         self, codes: Sequence[int], limit: int
@@ -116,4 +105,4 @@ class PlotData:
                 ]
         keys = list(shares)
         spreads = [np.nanmax(each) - np.nanmin(each) for each in shares.values()]
-        return {keys[at]: shares[keys[at]] for at in clusters.largest(spreads, limit)}
+        return {keys[at]: shares[keys[at]] for at in cluster_stats.largest(spreads, limit)}

@@ -1,17 +1,15 @@
 """Each segment's medians, and how far it stands from the rest in each column."""
 
-from collections.abc import Iterator
-from typing import Any, Literal, NamedTuple
+from collections.abc import Iterator, Sequence
+from typing import Literal, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from clustergrade.distances.row_blocks import take_rows
 from clustergrade.inputs.arrays.blocks import dense
 from clustergrade.inputs.arrays.matrix import is_sparse
 from clustergrade.utils.typing import Doubles, Integers, Mask, Matrix
 
-Rows = NDArray[np.intp]
 # Cohen's "medium" difference, in standard deviations. Less does not set a segment apart.
 _NOTABLE = 0.5
 _MOST_TRAITS = 3
@@ -89,7 +87,9 @@ def profiles(draw: Draw) -> Iterator[tuple[dict[str, float], dict[str, float], l
         )
 
 
-def _band(matrix: Any, everyone: Rows, members: list[Rows]) -> tuple[Doubles, Doubles, Doubles]:
+def _band(
+    matrix: Matrix, everyone: Integers, members: Sequence[Integers]
+) -> tuple[Doubles, Doubles, Doubles]:
     """For a few columns: the medians of all rows, and each segment's medians and standings."""
     ordered = _ordered(matrix, everyone)
     overall = _quantile(ordered, 0.5)
@@ -120,7 +120,7 @@ def _described(matrix: Matrix, names: list[str]) -> tuple[Matrix, list[str]]:
     return matrix[:, chosen], [names[j] for j in chosen]
 
 
-def _ordered(matrix: Any, rows: Rows) -> Doubles:
+def _ordered(matrix: Matrix, rows: Integers) -> Doubles:
     """A sorted row for each column, with its gaps at the end."""
     values = np.array(matrix[rows].T, dtype=np.float64, order="C")
     values.sort()

@@ -2,25 +2,20 @@
 
 import copy
 import math
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
-import pandas as pd
-from numpy.typing import NDArray
 
 from clustergrade.analysis.describe.breakdowns import breakdowns
 from clustergrade.analysis.describe.cluster_stats import largest
 from clustergrade.analysis.describe.privacy import LEAST_DESCRIBED
-from clustergrade.analysis.describe.profiles import Draw, draw_rows, profiles, row_cells
-from clustergrade.analysis.describe.profiles import Trait as Trait
+from clustergrade.analysis.describe.profiles import Draw, Trait, draw_rows, profiles, row_cells
 from clustergrade.inputs.arrays.matrix import is_dask
 from clustergrade.inputs.features.select import FeatureSelection
 from clustergrade.inputs.tables.table import Table
 from clustergrade.utils.lazy import lazy
+from clustergrade.utils.typing import Integers
 
-Codes = NDArray[np.integer[Any]]
 # Medians are exact up to this many values, about a second's sorting; beyond, they are sampled.
 EXACT_CELLS = 20_000_000
 # So many values are copied in a few milliseconds, and can wait until a plot needs them sorted.
@@ -29,10 +24,9 @@ KEPT_CELLS = 2**21
 
 @dataclass(frozen=True)
 class Segment:
-    name: Any
+    """What a cluster is like. Its share and its silhouette are in its ``Cluster``."""
+
     size: int
-    share: float
-    silhouette: float
     medians: dict[str, float]
     standing: dict[str, float]  # the segment's mean less that of all rows, in standard deviations
     traits: list[Trait]
@@ -50,24 +44,10 @@ class Segment:
         )
 
 
-def number_by_size(codes: Codes) -> NDArray[np.intp]:
-    """Renumber from 0, largest first and equal sizes by their first row. Noise stays -1.
-
-    >>> number_by_size(np.array([2, 0, 0, -1, 1])).tolist()
-    [1, 0, 0, -1, 2]
-    """
-    clustered = codes >= 0
-    by_first_row = pd.factorize(codes[clustered])[0]
-    by_size = np.argsort(-np.bincount(by_first_row), kind="stable")
-    numbers = np.full(len(codes), -1)
-    numbers[clustered] = np.argsort(by_size)[by_first_row]
-    return numbers
-
-
 class Description:
     """Takes what it needs of the table at once, and leaves the sorting until it is asked for.
 
-    ``codes`` and ``silhouettes`` cover the kept rows. Only the ``most`` largest segments get
+    ``codes`` cover the kept rows. Only the ``most`` largest segments get
     medians and breakdowns. The medians are ``sampled`` if there are more values than ``cells``.
     """
 
@@ -75,15 +55,12 @@ class Description:
         self,
         table: Table,
         columns: FeatureSelection,
-        codes: Codes,
-        silhouettes: NDArray[Any],
-        names: Sequence[Any] | None = None,
+        codes: Integers,
         *,
         most: int | None = None,
         cells: float = EXACT_CELLS,
         seed: int = 0,
     ) -> None:
-        self._codes, self._silhouettes, self._names = codes, silhouettes, names
         self._sizes = np.bincount(codes + 1)[1:]
         self._described = largest(self._sizes.tolist(), most or len(self._sizes))
         groups = codes
@@ -110,34 +87,15 @@ class Description:
     @lazy
     def segments(self) -> list[Segment]:
         """A record for each code from 0 up."""
-        sizes, rows = self._sizes, len(self._codes)
-        means = np.bincount(self._codes + 1, weights=self._silhouettes)[1:] / sizes
         found = dict(zip(self._described, profiles(self._draw), strict=True)) if self._draw else {}
         shares = {
             code: {name: each.shares(place) for name, each in self._breakdowns.items()}
             for place, code in enumerate(self._described)
         }
         return [
-            Segment(
-                code if self._names is None else self._names[code],
-                size,
-                size / rows,
-                float(means[code]),
-                *found.get(code, ({}, {}, [])),
-                shares.get(code, {}),
-            )
-            for code, size in enumerate(sizes.tolist())
+            Segment(size, *found.get(code, ({}, {}, [])), shares.get(code, {}))
+            for code, size in enumerate(self._sizes.tolist())
         ]
 
     def __getstate__(self) -> dict[str, object]:
         return vars(self) | {"segments": self.segments, "_draw": None}
-
-
-def describe_segments(
-    table: Table,
-    columns: FeatureSelection,
-    codes: Codes,
-    silhouettes: NDArray[Any],
-    names: Sequence[Any] | None = None,
-) -> list[Segment]:
-    return Description(table, columns, codes, silhouettes, names).segments

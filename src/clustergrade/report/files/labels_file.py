@@ -1,18 +1,18 @@
 """labels.csv: every input row as it was written, with its segment, safe for a spreadsheet."""
 
 import codecs
-from typing import Any, BinaryIO
+from typing import BinaryIO, TypeAlias
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
-from numpy.typing import NDArray
 
 from clustergrade.inputs.arrays.blocks import dense
 from clustergrade.inputs.arrays.matrix import is_sparse
 from clustergrade.inputs.tables.column import as_text
 from clustergrade.inputs.tables.table import Table
+from clustergrade.utils.typing import Floats, Integers, Mask, Matrix
 
 # A spreadsheet runs a cell that starts with one of these, unless it is a number or a lone dash.
 _FORMULA = r"^\s*[=+\-@]"
@@ -26,15 +26,16 @@ _INNER_FORMULA = r'([;\t\r\n][\s"]*)([=+\-@])'
 _MOST_ARRAY_COLUMNS = 100
 _BATCH_CELLS = 1_000_000
 _DIGITS = 4
+_Cells: TypeAlias = "pa.Array | pa.ChunkedArray | Matrix"
 
 
 def write_labels(
     stream: BinaryIO,
     table: Table,
-    kept: NDArray[np.bool_],
-    segment: NDArray[Any],
-    silhouette: NDArray[Any],
-    neighbour: NDArray[Any],
+    kept: Mask,
+    segment: Integers,
+    silhouette: Floats,
+    neighbour: Integers,
     *,
     estimated: bool = False,
 ) -> None:
@@ -59,7 +60,7 @@ def write_labels(
         stream.write(_lines([column[start : start + step] for column in columns]))
 
 
-def _input_columns(table: Table) -> tuple[list[str], list[Any]]:
+def _input_columns(table: Table) -> tuple[list[str], list[_Cells]]:
     names, columns = [], []
     if table.index is not None and not table.index.equals(pd.RangeIndex(table.rows)):
         for level, name in enumerate(table.index.names):
@@ -76,20 +77,20 @@ def _input_columns(table: Table) -> tuple[list[str], list[Any]]:
     return names, columns
 
 
-def _spread(values: NDArray[Any], kept: NDArray[np.bool_], empty: NDArray[np.bool_]) -> Any:
+def _spread(values: Integers | Floats, kept: Mask, empty: Mask) -> pa.Array:
     places = pa.array(np.maximum(np.cumsum(kept) - 1, 0), mask=~kept)
     return pa.array(values, mask=empty).take(places)
 
 
-def _is_text(column: Any) -> bool:
+def _is_text(column: _Cells) -> bool:
     return getattr(column, "type", None) in (pa.string(), pa.large_string())
 
 
-def _is_ascii(column: Any) -> bool:
+def _is_ascii(column: _Cells) -> bool:
     return not _is_text(column) or pc.all(pc.string_is_ascii(column)).as_py() is not False
 
 
-def _cells(column: Any) -> Any:
+def _cells(column: _Cells) -> pa.Array:
     if not _is_text(column):
         if not isinstance(column, pa.Array):
             column = pa.array(dense(column), from_pandas=True)
@@ -106,6 +107,6 @@ def _cells(column: Any) -> Any:
     return pc.if_else(pc.match_substring_regex(cells, '[",\r\n]'), in_quotes, cells)
 
 
-def _lines(columns: list[Any]) -> bytes:
+def _lines(columns: list[_Cells]) -> bytes:
     lines = pc.binary_join_element_wise(*map(_cells, columns), ",")
     return ("\n".join(lines.to_pylist()) + "\n").encode()

@@ -7,8 +7,7 @@ from typing import NamedTuple
 from matplotlib.axes import Axes
 
 from clustergrade.indices.registry import INDICES
-from clustergrade.report.plots import candidates as contest
-from clustergrade.report.plots import partition
+from clustergrade.report.plots import candidates, partition
 from clustergrade.report.plots.style import WIDTH_INCHES
 from clustergrade.report.report import Report
 
@@ -57,7 +56,7 @@ def catalogue(report: Report, index: str | None = None) -> dict[str, Plot]:
             1.8 + LINE * len(shown) if tall else max(2.7, 1.2 + 0.24 * len(columns)),
             partial(partition.profiles, report),
         )
-    indices = [index] if index else contest.scored_indices(report)
+    indices = [index] if index else candidates.scored_indices(report)
     rows = -(-len(indices) // 2)
     if report.search:
         plots["k"] = Plot(
@@ -65,15 +64,15 @@ def catalogue(report: Report, index: str | None = None) -> dict[str, Plot]:
             "Arrows point to better. The dashed line is what look-alike data without any groups"
             " scores: only the distance from it is evidence of groups.",
             max(3.2, 0.6 + 1.6 * rows),
-            partial(contest.against_k, report, indices=indices),
+            partial(candidates.against_k, report, indices=indices),
         )
-    if report.contest:
+    if report.selection:
         plots["candidates"] = Plot(
             "Algorithms compared" if report.search else "Labelings compared",
             "The winner is the first, in blue. Arrows point to better. A high score can come from"
             " splitting off a few outliers, so the winner need not have the best.",
-            max(2.4, rows * (0.6 + 1.1 * LINE * len(contest.finalists(report)))),
-            partial(contest.side_by_side, report, indices=indices),
+            max(2.4, rows * (0.6 + 1.1 * LINE * len(candidates.finalists(report)))),
+            partial(candidates.side_by_side, report, indices=indices),
         )
     # In a comparison, the candidates are what was asked about.
     return {"candidates": plots["candidates"]} | plots if report.ranking else plots

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from matplotlib import colormaps
 from matplotlib.axes import Axes
+from matplotlib.collections import QuadMesh
 from matplotlib.colors import Normalize
 from numpy.typing import NDArray
 
@@ -79,7 +80,7 @@ def shaded_table(
     texts: Sequence[Sequence[str]],
     labels: tuple[Sequence[str], Sequence[str]],
     shading: tuple[str, float, float],
-) -> Any:
+) -> QuadMesh:
     """Cells shaded by ``values`` with ``texts`` on them; ``labels`` names rows, then columns."""
     palette, scale = colormaps[shading[0]], Normalize(*shading[1:])
     mesh = ax.pcolormesh(values, cmap=palette, norm=scale, edgecolors="white", linewidth=0.5)
@@ -103,7 +104,7 @@ def shaded_table(
         for column, text in enumerate(line):
             if text:
                 dark = sum(palette(scale(values[row, column]))[:3]) < 1.55
-                style: dict[str, Any] = {"ha": "center", "va": "center", "in_layout": False}
                 ink = "white" if dark else INK
-                ax.text(column + 0.5, row + 0.5, text, color=ink, fontsize=size - 1, **style)
+                label = ax.text(column + 0.5, row + 0.5, text, ha="center", va="center")
+                label.set(color=ink, fontsize=size - 1, in_layout=False)
     return mesh

@@ -8,17 +8,17 @@ import numpy as np
 from clustergrade.analysis.search.records import Candidate, Ranking, Search
 from clustergrade.report.paths import without_folders
 
-Contest = TypeVar("Contest", Search, Ranking)
+Selection = TypeVar("Selection", Search, Ranking)
 
 
-def detached(contest: Contest) -> Contest:
-    plain = {each: _candidate(each) for each in contest.candidates}
-    candidates, second = list(plain.values()), contest.runner_up and plain[contest.runner_up]
+def detached(selection: Selection) -> Selection:
+    plain = {each: _candidate(each) for each in selection.candidates}
+    candidates, second = list(plain.values()), selection.runner_up and plain[selection.runner_up]
     first = candidates[0]
     own: dict[str, Any] = {"winner": first, "sheet": None, "context": None}
-    if isinstance(contest, Ranking):
+    if isinstance(selection, Ranking):
         own = {"best": first, "sheets": {}}
-    return replace(contest, candidates=candidates, runner_up=second, **own)
+    return replace(selection, candidates=candidates, runner_up=second, **own)
 
 
 def _candidate(each: Candidate) -> Candidate:
