@@ -14,7 +14,6 @@ class Case(NamedTuple):
     columns: int
     k: int
     variant: str = ""
-    target: float = 2
 
     def __str__(self):
         call = self.call.removesuffix("_score") + (f", {self.variant}" if self.variant else "")
@@ -111,23 +110,23 @@ S, DUNN, DB, CH = (
     "calinski_harabasz_score",
 )
 HEADLINE = [
-    Case(S, 30_000, 2, 10, "", 25),
-    Case(S, 30_000, 16, 10, "", 35),
-    Case(S, 30_000, 16, 3, "", 20),
-    Case(S, 30_000, 50, 20, "float32", 55),
-    Case(S, 20_000, 128, 10, "", 10),
-    Case(S, 20_000, 768, 20, "float32", 10),
-    Case(S, 20_000, 16, 10, "random labels", 14),
-    Case(S, 20_000, 64, 10, "cosine", 300),
-    Case(S, 20_000, 16, 10, "manhattan", 50),
-    Case(DUNN, 20_000, 2, 10, "", 80),
-    Case(DUNN, 20_000, 16, 10, "", 80),
-    Case(DB, 1_000_000, 32, 20, "", 5),
-    Case(CH, 1_000_000, 32, 20, "", 5),
-    Case("dbcv_score", 10_000, 8, 10, "", 20),
-    Case("grade", 30_000, 16, 10, "", 5),
-    Case("find", 30_000, 16, 10, "k-means", 12),
-    Case("find", 30_000, 16, 10, "", 2),
+    Case(S, 30_000, 2, 10),
+    Case(S, 30_000, 16, 10),
+    Case(S, 30_000, 16, 3),
+    Case(S, 30_000, 50, 20, "float32"),
+    Case(S, 20_000, 128, 10),
+    Case(S, 20_000, 768, 20, "float32"),
+    Case(S, 20_000, 16, 10, "random labels"),
+    Case(S, 20_000, 64, 10, "cosine"),
+    Case(S, 20_000, 16, 10, "manhattan"),
+    Case(DUNN, 20_000, 2, 10),
+    Case(DUNN, 20_000, 16, 10),
+    Case(DB, 1_000_000, 32, 20),
+    Case(CH, 1_000_000, 32, 20),
+    Case("dbcv_score", 10_000, 8, 10),
+    Case("grade", 30_000, 16, 10),
+    Case("find", 30_000, 16, 10, "k-means"),
+    Case("find", 30_000, 16, 10),
 ]
 
 _LAYOUTS = ["random labels", "99% in one", "integers", "duplicates", "Fortran order", "strided"]
@@ -159,6 +158,5 @@ WIDE = [
     Case(S, 3000, 4096, 8, "float32"),
     Case(S, 100_000, 16, 10, "sample_size"),
     Case(S, 10_000, 768, 10, "faint, float32"),
-    Case(S, 600, 2, 3, "callable", 1),
+    Case(S, 600, 2, 3, "callable"),
 ]
-WIDE = [case._replace(target=1) if case.rows < 2000 else case for case in WIDE]

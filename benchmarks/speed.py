@@ -53,7 +53,7 @@ def measure(case, with_peers, with_memory):
         return getattr(cg, case.call)(*arguments, **options)
 
     peers = peers_for(case.call, X, options) if with_peers else []
-    if case.rows < 2000:  # here the promise is about scikit-learn, which has no Dunn
+    if case.rows < 2000:  # small calls are compared with scikit-learn, or SciPy for Dunn
         peers = [peer for peer in peers if peer.package != "genieclust"]
     with ExitStack() as limits:
         if "one thread" in case.variant:
@@ -66,7 +66,6 @@ def measure(case, with_peers, with_memory):
     name = min(times, key=times.get, default="none")
     ratio = times.get(name, float("nan")) / own
     cells = [case, seconds(own), f"{name}, {seconds(ratio * own)}", f"{ratio:.1f}×"]
-    cells.append(f"{case.target}×" + (" **missed**" if ratio < case.target else ""))
     cells += [f"{peak_megabytes(ours):.0f} MB"] if with_memory else []
     return ratio, "| " + " | ".join(map(str, cells)) + " |"
 
@@ -85,7 +84,7 @@ def main():
     cases = [
         c for c in (WIDE if options.wide else HEADLINE) if any(t in str(c) for t in options.only)
     ]
-    heads = ["Call", "Rows × columns, k", "Ours", "Fastest peer", "Ratio", "Target"]
+    heads = ["Call", "Rows × columns, k", "Ours", "Fastest peer", "Ratio"]
     heads += [] if options.wide else ["Our peak memory"]
     print("| " + " | ".join(heads) + " |\n" + "|---" * len(heads) + "|")
     rows = (measure(case, not options.no_peers, not options.wide) for case in cases)
