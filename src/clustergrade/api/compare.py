@@ -16,12 +16,13 @@ from clustergrade.api.detach import detached
 from clustergrade.api.grade import Grade
 from clustergrade.api.result import Result
 from clustergrade.api.shared_steps import assess, read_labelled
-from clustergrade.api.types import Metric, MetricOptions, Names, Reading
+from clustergrade.api.types import Names, Reading
 from clustergrade.distances.space import MetricSpace
 from clustergrade.inputs.text.names import unique_names
 from clustergrade.report import as_frames
 from clustergrade.report.paths import file_name
 from clustergrade.utils.lazy import lazy
+from clustergrade.utils.typing import Metric, MetricOptions
 
 
 class Comparison(Result):

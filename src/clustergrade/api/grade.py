@@ -8,12 +8,13 @@ from clustergrade.analysis.seed import check_seed
 from clustergrade.api.call_text import call_text
 from clustergrade.api.result import Result
 from clustergrade.api.shared_steps import assess, read_labelled
-from clustergrade.api.types import Metric, MetricOptions, Names, Reading
+from clustergrade.api.types import Names, Reading
 from clustergrade.distances.space import MetricSpace
 from clustergrade.indices.scoresheet import Scoresheet
 from clustergrade.report import as_frames, as_json
 from clustergrade.report.report import Report
 from clustergrade.utils.lazy import lazy
+from clustergrade.utils.typing import Metric, MetricOptions
 
 if TYPE_CHECKING:
     from pandas import DataFrame

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from clustergrade.analysis.noise import choosing_score
-from clustergrade.api.types import Estimator, Metric, MetricOptions
+from clustergrade.api.types import Estimator
 from clustergrade.distances.metrics import dispatch
 from clustergrade.distances.row_blocks import take_rows
 from clustergrade.distances.space import MetricSpace
@@ -17,7 +17,7 @@ from clustergrade.indices.scoresheet import Scoresheet
 from clustergrade.inputs.arrays.labels import NOISE
 from clustergrade.inputs.arrays.matrix import as_matrix
 from clustergrade.parallel.executor import single_threaded_libraries
-from clustergrade.utils.typing import Matrix
+from clustergrade.utils.typing import Matrix, Metric, MetricOptions
 
 
 def scorer(name: str = "silhouette", *, metric: Metric | None = None, **kwds: object) -> "Scorer":
@@ -71,7 +71,7 @@ class Scorer:
         elif self.metric is not None:
             metric, options = self.metric, self.options
         else:
-            options |= self.options
+            options = {**options, **self.options}
         if index.euclidean_only and dispatch.canonical(metric, options) != ("euclidean", {}):
             raise ValueError(
                 f"{index.title} is defined for the Euclidean metric only, and the estimator's "

@@ -8,11 +8,12 @@ no cluster, and ``noise=None`` makes it an ordinary one. ``sample_weight`` holds
 import numbers
 from collections.abc import Hashable
 from contextlib import AbstractContextManager, nullcontext
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from clustergrade.api.types import Metric, MetricOptions, Seed
+from clustergrade.api.types import Seed
 from clustergrade.config import config_context
 from clustergrade.distances.partition import Partition
 from clustergrade.distances.space import MetricSpace
@@ -28,7 +29,7 @@ from clustergrade.indices.silhouette_estimate import Estimate, estimate
 from clustergrade.indices.silhouette_sample import subsampled_silhouette
 from clustergrade.inputs.arrays.labels import as_weights, check_alignment, encode_labels
 from clustergrade.parallel.executor import thread_count
-from clustergrade.utils.typing import Floats
+from clustergrade.utils.typing import Floats, Metric, MetricOptions
 
 
 def silhouette_score(
@@ -215,7 +216,7 @@ def _grouped(
     return checked_partition(space, codes, counts)
 
 
-def _jobs(options: MetricOptions) -> AbstractContextManager[None]:
+def _jobs(options: dict[str, Any]) -> AbstractContextManager[None]:
     """Take scikit-learn's own keywords out of the metric's. Memory is always small here."""
     options.pop("working_memory", None)
     jobs = options.pop("n_jobs", None)

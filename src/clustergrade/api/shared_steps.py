@@ -12,13 +12,13 @@ from clustergrade.analysis.describe.plot_data import PlotData, Subject
 from clustergrade.analysis.findings.diagnose import diagnose
 from clustergrade.analysis.preprocessing.pipeline import Preparation
 from clustergrade.analysis.search.records import Verdict
-from clustergrade.api.types import Metric, Reading
+from clustergrade.api.types import Reading
 from clustergrade.inputs.arrays.labels import encode_labels
 from clustergrade.inputs.features.select import FeatureSelection, choose_columns
 from clustergrade.inputs.tables.label_source import labels_from
 from clustergrade.inputs.tables.table import Table, load_table
 from clustergrade.report.report import Intake, Report
-from clustergrade.utils.typing import Integers
+from clustergrade.utils.typing import Integers, Metric
 
 
 class Labelled(NamedTuple):

@@ -1,15 +1,12 @@
 """The types of the public functions' arguments."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from typing import Any, Protocol, TypeAlias, TypedDict
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 Names: TypeAlias = str | int | Iterable[str | int] | None
-Metric: TypeAlias = str | Callable[..., float]
-# Each metric has keywords of its own.
-MetricOptions: TypeAlias = dict[str, Any]
 Seed: TypeAlias = "int | np.random.Generator | np.random.RandomState | None"
 
 
