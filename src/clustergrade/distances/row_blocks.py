@@ -3,15 +3,15 @@
 from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import pairwise
-from typing import Any, TypeAlias, TypeVar
+from typing import Any, TypeAlias
 
 import numpy as np
 
 from clustergrade.inputs.arrays.matrix import is_dask, is_sparse, is_tensor, native, on_host
 from clustergrade.parallel.executor import run, thread_count
+from clustergrade.parallel.task import Result
 from clustergrade.utils.typing import Integers, Matrix
 
-Result = TypeVar("Result")
 Block: TypeAlias = Any  # some rows in memory: a C array, a CSR array or a tensor
 Conversion: TypeAlias = Callable[[Block], Block]
 

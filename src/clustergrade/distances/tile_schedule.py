@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from itertools import pairwise
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,10 +10,8 @@ from clustergrade.distances.partition import Partition, memberships
 from clustergrade.distances.row_blocks import cut
 from clustergrade.distances.tile_evaluator import TileEvaluator, WeightedRows
 from clustergrade.parallel.executor import run
+from clustergrade.parallel.task import Result, Task
 from clustergrade.utils.typing import Floats, Integers
-
-Task = TypeVar("Task")
-Result = TypeVar("Result")
 
 # What Python spends on a tile, in nominal nanoseconds.
 TILE_OVERHEAD = 1e5

@@ -10,6 +10,10 @@ from typing import NamedTuple
 import numpy as np
 
 from clustergrade.distances.mean_distances import approximate
+from clustergrade.distances.mean_distances.approximate import (
+    ApproximateMeans,
+    over_approximate_means,
+)
 from clustergrade.distances.mean_distances.plan import exact_work
 from clustergrade.distances.mean_distances.result import Means
 from clustergrade.distances.partition import Partition, grouping_order
@@ -63,7 +67,7 @@ def by_sampling(
     """None if it would take more than ``most_draws`` rows."""
     approximate.guide(partition, random)
     proxy_total, strata = 0.0, np.empty(partition.space.rows, np.int32)
-    for span, (total, found) in approximate.over_approximate_means(partition, _stratify):
+    for span, (total, found) in over_approximate_means(partition, _stratify):
         proxy_total += total
         strata[span] = found
     counts = tally(strata, -1, partition.k * _CLASSES + 1)[1:]
@@ -95,18 +99,14 @@ def by_sampling(
 
 def rough_silhouettes(partition: Partition) -> Silhouettes:
     """Every row's proxy."""
-    return gather(
-        partition, approximate.over_approximate_means(partition, _as_means, True), exact=False
-    )
+    return gather(partition, over_approximate_means(partition, _as_means, True), exact=False)
 
 
-def _as_means(rough: approximate.ApproximateMeans, codes: Integers, sizes: Floats) -> Means:
+def _as_means(rough: ApproximateMeans, codes: Integers, sizes: Floats) -> Means:
     return Means(*rough[:3])  # type: ignore[arg-type]
 
 
-def _stratify(
-    rough: approximate.ApproximateMeans, codes: Integers, sizes: Floats
-) -> tuple[float, Integers]:
+def _stratify(rough: ApproximateMeans, codes: Integers, sizes: Floats) -> tuple[float, Integers]:
     proxy, _ = widths(rough.own, rough.other, codes, sizes)
     classes = np.zeros(len(codes), np.int32)
     if rough.low and rough.high:

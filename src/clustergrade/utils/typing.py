@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 Floats: TypeAlias = NDArray[np.floating[Any]]
 Integers: TypeAlias = NDArray[np.integer[Any]]
 Doubles: TypeAlias = NDArray[np.float64]
+Weights: TypeAlias = Floats | None  # None counts each row once
 Mask: TypeAlias = NDArray[np.bool_]
 # A NumPy array (perhaps memory-mapped), a CSR array, a Dask array or a PyTorch tensor.
 Matrix: TypeAlias = Any

@@ -8,7 +8,7 @@ from types import ModuleType
 import numpy as np
 
 from clustergrade.distances.row_blocks import Block, RowBlocks, cut
-from clustergrade.utils.typing import Floats, Integers
+from clustergrade.utils.typing import Floats, Integers, Weights
 
 # What summing a table by cluster and finding the nearest adds to each pair, in nanoseconds.
 TABLE_COST = 3.0
@@ -36,12 +36,7 @@ class DistanceBackend:
         return values  # type: ignore[no-any-return]
 
     def sums(
-        self,
-        left: Block,
-        right: Block,
-        left_weights: Floats | None,
-        right_weights: Floats | None,
-        both: bool,
+        self, left: Block, right: Block, left_weights: Weights, right_weights: Weights, both: bool
     ) -> tuple[Floats, Floats]:
         """Each left row's weighted sum of distances to the right; with ``both``, vice versa."""
         across, down = np.zeros(left.shape[0]), np.zeros(right.shape[0] if both else 0)
@@ -53,14 +48,14 @@ class DistanceBackend:
                 down[part] = self._total(table.T, left_weights)
         return across, down
 
-    def _total(self, table: Block, weights: Floats | None) -> Floats:
+    def _total(self, table: Block, weights: Weights) -> Floats:
         return self.fetch((table if weights is None else table * self.place(weights)).sum(1))
 
     def nearest(
         self,
         left: Block,
         right: Block,
-        weights: Floats | None,
+        weights: Weights,
         stops: Integers,
         sizes: Floats,
         own: Integers,

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
@@ -13,9 +13,9 @@ from clustergrade.distances.kernels import packing, pairwise
 from clustergrade.distances.kernels.packing import Packed, aligned, pack
 from clustergrade.distances.kernels.simd_intrinsics import FREE_SUBTRACTION
 from clustergrade.distances.row_blocks import Block
-from clustergrade.utils.typing import Floats, Integers
+from clustergrade.parallel.task import Result
+from clustergrade.utils.typing import Floats, Integers, Weights
 
-Result = TypeVar("Result")
 _STEPS = {
     "euclidean": packing.SQUARES,
     "sqeuclidean": packing.SQUARES,
@@ -46,8 +46,7 @@ class VectorBackend(DistanceBackend):
         self, lanes: Block, rows: Block, reduce: Callable[[Packed], Result | None]
     ) -> Result:
         """``reduce`` gives None when the product cancels too often; differences never do."""
-        result = reduce(pack(self.step, self.doubt, lanes, rows))
-        if result is None:
+        if (result := reduce(pack(self.step, self.doubt, lanes, rows))) is None:
             result = reduce(pack(packing.SQUARES, 0.0, lanes, rows))
         assert result is not None
         return result
@@ -61,12 +60,7 @@ class VectorBackend(DistanceBackend):
         return table if self.factor == 1 else table * self.factor
 
     def sums(
-        self,
-        left: Block,
-        right: Block,
-        left_weights: Floats | None,
-        right_weights: Floats | None,
-        both: bool,
+        self, left: Block, right: Block, left_weights: Weights, right_weights: Weights, both: bool
     ) -> tuple[Floats, Floats]:
         same = left is right
 
@@ -88,7 +82,7 @@ class VectorBackend(DistanceBackend):
         self,
         left: Block,
         right: Block,
-        weights: Floats | None,
+        weights: Weights,
         stops: Integers,
         sizes: Floats,
         own: Integers,

@@ -39,20 +39,20 @@ def means_from_all_pairs(partition: Partition) -> Means:
 
 
 def _tile(
-    pairs: TileEvaluator, task: tuple[RowRange, RowRange | None]
+    tiles: TileEvaluator, task: tuple[RowRange, RowRange | None]
 ) -> tuple[Floats | Means, ...]:
     left, right = task
     if not (left.mixed or (right and right.mixed)):
-        return pairs.sums(left.rows, right and right.rows, both=True)
-    if pairs.backend.finds_nearest:
+        return tiles.sums(left.rows, right and right.rows, both=True)
+    if tiles.backend.finds_nearest:
         sides = [(left, left)] if right is None else [(left, right), (right, left)]
-        return tuple(_one_way(pairs, *each) for each in sides)
+        return tuple(_one_way(tiles, *each) for each in sides)
     numbers = left.rows.numbers, None if right is None else right.rows.numbers
-    table = pairs.table(*numbers)
+    table = tiles.table(*numbers)
 
     def seen_from(these: RowRange, those: RowRange, distances: Floats) -> Floats | Means:
         sums = those.totals(distances)
-        pairs.require_defined(sums.sum(), *numbers)
+        tiles.require_defined(sums.sum(), *numbers)
         if not those.mixed:
             return sums[0]  # type: ignore[no-any-return]
         sums /= those.sizes[:, None]
@@ -63,10 +63,10 @@ def _tile(
     return seen_from(left, right, table.T), seen_from(right, left, table)
 
 
-def _one_way(pairs: TileEvaluator, these: RowRange, those: RowRange) -> Floats | Means:
+def _one_way(tiles: TileEvaluator, these: RowRange, those: RowRange) -> Floats | Means:
     if not those.mixed:
-        return pairs.sums(these.rows, those.rows, both=False)[0]
+        return tiles.sums(these.rows, those.rows, both=False)[0]
     stops = np.append(those.starts[1:], len(those.rows.numbers))
     places = these.first - those.first + these.places()
-    own, other, place = pairs.nearest(these.rows.numbers, those.rows, stops, those.sizes, places)
+    own, other, place = tiles.nearest(these.rows.numbers, those.rows, stops, those.sizes, places)
     return Means(own, other, those.first + place.astype(np.int32))

@@ -5,7 +5,7 @@ Both read the rows as they are stored, so the data need not fit in memory.
 
 from collections.abc import Callable, Iterator
 from functools import partial
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 
@@ -15,9 +15,8 @@ from clustergrade.distances.mean_distances.prune_plan import unpruned_clusters
 from clustergrade.distances.mean_distances.result import Means, take_own
 from clustergrade.distances.partition import Partition, by_cluster
 from clustergrade.distances.row_blocks import Block, cut
+from clustergrade.parallel.task import Result
 from clustergrade.utils.typing import Floats, Integers
-
-Result = TypeVar("Result")
 
 # Without bounds, a cluster is represented by this many landmark rows.
 _LANDMARKS = 64

@@ -15,12 +15,7 @@ from clustergrade.distances.mean_distances.result import Means
 from clustergrade.distances.partition import Partition, by_cluster
 from clustergrade.distances.row_blocks import cut
 from clustergrade.distances.tile_evaluator import TileEvaluator, WeightedRows
-from clustergrade.distances.tile_schedule import (
-    TILE_OVERHEAD,
-    run_tiles,
-    tile_side,
-    upper_triangle,
-)
+from clustergrade.distances.tile_schedule import TILE_OVERHEAD, run_tiles, tile_side, upper_triangle
 from clustergrade.utils.typing import Floats, Integers
 
 # Halving a smaller cluster's own pairs saves less than the extra tile costs.
@@ -89,9 +84,9 @@ def means_by_pruning(partition: Partition) -> Means | None:
 
 
 def _sums(
-    pairs: TileEvaluator, task: tuple[WeightedRows, WeightedRows | None, bool]
+    tiles: TileEvaluator, task: tuple[WeightedRows, WeightedRows | None, bool]
 ) -> tuple[Floats, Floats]:
-    return pairs.sums(*task)
+    return tiles.sums(*task)
 
 
 def _rows_by_target(

@@ -215,7 +215,7 @@ def _gapped(points: RowBlocks, extent: Extent, options: MetricOptions) -> Geomet
 def _minkowski(points: RowBlocks, extent: Extent, options: MetricOptions) -> Geometry:
     _refuse_options(options, "p", "w")
     floats, dtype = transforms.as_floats(points, extent, narrow=False)
-    scale = Scale() if dtype.kind == "c" else scale_for(points, extent, dtype, near_one=True)
+    scale = Scale() if dtype.kind == "c" else scale_for(points, extent, dtype, to_one=True)
     backend = generic.MinkowskiBackend(points.columns, options)
     return Geometry(scale.applied(floats), backend, scale=scale)
 

@@ -84,20 +84,25 @@ class Scale(NamedTuple):
         return np.asarray(shifts[bands] * power)
 
 
-def scale_for(points: RowBlocks, extent: Extent, dtype: DTypeLike, near_one: bool = False) -> Scale:
-    """With ``near_one`` the largest value always moves there, as high powers overflow early."""
+def scale_for(points: RowBlocks, extent: Extent, dtype: DTypeLike, to_one: bool = False) -> Scale:
+    """With ``to_one`` the largest value always moves there, as high powers overflow early."""
     top, roof = math.frexp(extent.largest)[1], _SAFE_EXPONENTS[8][1]
     even = top <= roof and top - math.frexp(extent.smallest)[1] <= _GAP
     if even or np.dtype(dtype) != np.float64:
-        return Scale((-top if near_one else _safe_shift(extent.largest, dtype),))
+        return Scale((-top if to_one else _safe_shift(extent.largest, dtype),))
     counts = sum(part for _, part in points.stream(_count_exponents, light=True))
     exponents = np.flatnonzero(counts) - _EXPONENTS
     gaps = np.diff(exponents)
-    excess = np.append(gaps[gaps > _GAP] - _GAP, (0 if near_one else roof) - exponents[-1])
+    excess = np.append(gaps[gaps > _GAP] - _GAP, (0 if to_one else roof) - exponents[-1])
     borders = exponents[:-1][gaps > _GAP] + _REACH
     shifts = excess[::-1].cumsum()[::-1]
     loses = exponents[0] + shifts[0] < math.log2(FAINT)
     return Scale(tuple(shifts.tolist()), tuple(borders.tolist()), loses=bool(loses))
+
+
+def near_one(values: Floats, largest: Floats | float) -> Floats:
+    """Times the power of two that brings ``largest`` just below 1, which changes no digit."""
+    return np.asarray(np.ldexp(values, -np.frexp(largest)[1]))
 
 
 def _count_exponents(block: Block) -> Integers:

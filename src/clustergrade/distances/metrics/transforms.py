@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from clustergrade.distances.exact_differences import cross_difference, joined
-from clustergrade.distances.metrics.magnitudes import Extent, Scale, probe
+from clustergrade.distances.metrics.magnitudes import Extent, Scale, near_one, probe
 from clustergrade.distances.row_blocks import Block, RowBlocks
 from clustergrade.inputs.arrays.matrix import in_two_parts, is_past_float64
 from clustergrade.utils.typing import Floats, Integers, Matrix
@@ -68,7 +68,9 @@ def directions(points: RowBlocks, centred: bool) -> RowBlocks:
     rows = probe(points).astype(np.float64)
     probed = _to_length(rows)
     if np.abs(probed - probed[0]).max() < _NEARLY_PARALLEL:
-        return as_dtype(points, np.float64).then(partial(_beside, _near_one(rows[:1])[0]))
+        return as_dtype(points, np.float64).then(
+            partial(_beside, near_one(rows[0], abs(rows[0]).max()))
+        )
     if not points.compiled:
         return as_dtype(points, np.float64).then(_to_length)
     from clustergrade.distances.kernels.rowwise import to_length
@@ -105,13 +107,9 @@ def _to_length(block: Floats) -> Floats:
     return units  # type: ignore[no-any-return]
 
 
-def _near_one(block: Floats) -> Floats:
-    return np.ldexp(block, -np.frexp(np.abs(block).max(axis=1, keepdims=True))[1])  # type: ignore[no-any-return]
-
-
 def _beside(reference: Floats, block: Block) -> Floats:
     """Each row's direction less the reference's, without rounding either of them first."""
-    rows, pivot = _near_one(block), np.abs(reference).argmax()
+    rows, pivot = near_one(block, abs(block).max(axis=1, keepdims=True)), abs(reference).argmax()
     gaps = _to_length(rows) - _to_length(reference[None])
     near = np.abs(gaps).max(axis=1) < abs(reference[pivot]) / np.linalg.norm(reference) / 4
     rows, pivots = rows[near], rows[near, pivot, None]

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from clustergrade.distances.exact_differences import joined
+from clustergrade.distances.metrics.magnitudes import near_one
 from clustergrade.distances.partition import Partition
 from clustergrade.distances.reachability.state import sort_within, starts_of_runs
 from clustergrade.distances.row_blocks import Block, cut
@@ -37,7 +38,7 @@ def unique_rows(partition: Partition, kept: Mask) -> UniqueRows:
     clusters = (np.cumsum(kept) - 1)[partition.codes[members]]
     points = partition.space.points.take(members)
     if is_sparse(points):
-        points.data /= np.ldexp(1.0, np.frexp(abs(points).max())[1])
+        points.data = near_one(points.data, abs(points).max())
         order, new = _sort_sparse(points, clusters)
     else:
         points = _rescaled(points)

@@ -39,7 +39,7 @@ def highest_within(partition: Partition, summary: Summary) -> float:
 def _tables(
     partition: Partition, summary: Summary, within: bool
 ) -> Iterator[tuple[RowRange, RowRange, Floats]]:
-    """Clusters × clusters, for each two runs that complete their clusters."""
+    """Clusters × clusters, for each two ranges that complete their clusters."""
 
     def wanted(left: RowRange, right: RowRange) -> bool:
         return (left.first == right.first) == within or (left is right and left.mixed)
@@ -61,31 +61,31 @@ def _tables(
 
 
 def _tile(
-    summary: Summary, within: bool, pairs: TileEvaluator, task: tuple[RowRange, RowRange | None]
+    summary: Summary, within: bool, tiles: TileEvaluator, task: tuple[RowRange, RowRange | None]
 ) -> Floats:
     left, right = task[0], task[1] or task[0]
     numbers = left.rows.numbers, None if task[1] is None else right.rows.numbers
     if summary == "least" and task[1] is not None:
         # Every pair here joins two clusters, and only the least of them all is wanted.
-        return np.array([[pairs.extremes(*numbers)[0]]])
+        return np.array([[tiles.extremes(*numbers)[0]]])
     if not (left.mixed or right.mixed):
         if summary == "greatest":
-            return np.array([[pairs.extremes(*numbers)[1]]])
-        return left.totals(pairs.sums(left.rows, task[1] and right.rows, both=False)[0][:, None])
-    distances = pairs.table(*numbers)
+            return np.array([[tiles.extremes(*numbers)[1]]])
+        return left.totals(tiles.sums(left.rows, task[1] and right.rows, both=False)[0][:, None])
+    distances = tiles.table(*numbers)
     if summary == "mean":
         table = left.totals(right.totals(distances.T).T)
     elif within or summary == "least":
-        # A run against itself, of which only the highest or lowest is wanted: a mask is enough.
+        # A range against itself, of which only the highest or lowest is wanted: a mask is enough.
         places = left.places().astype(np.int16)
         chosen = (places[:, None] == places) == within
         table = _COMBINE[summary].reduce(
             distances, None, where=chosen, initial=0 if within else np.inf
         )
-        pairs.require_defined(table, *numbers)
+        tiles.require_defined(table, *numbers)
         return np.array([[table]], float)
     else:
         reduce = np.maximum.reduceat
         table = reduce(reduce(distances, right.starts, axis=1), left.starts, axis=0).astype(float)
-    pairs.require_defined(table, *numbers)
+    tiles.require_defined(table, *numbers)
     return table

@@ -95,9 +95,9 @@ class _PairSearch:
 
 
 def _extremes(
-    pairs: TileEvaluator, tile: tuple[Integers, Integers, Integers | None]
+    tiles: TileEvaluator, tile: tuple[Integers, Integers, Integers | None]
 ) -> tuple[float, float]:
-    return pairs.extremes(*tile)
+    return tiles.extremes(*tile)
 
 
 def _worth_searching(partition: Partition, cluster_pairs: int, pairs: float) -> bool:
