@@ -76,7 +76,9 @@ def time_file(title: str, frame: pd.DataFrame, path: Path, megabytes: int) -> No
 
 
 def time_array(rows: int, columns: int, dtype: str) -> None:
-    table = load_table(RNG.standard_normal((rows, columns), dtype=dtype))
+    """The float32 array stands for embeddings; the others have a unit for each column."""
+    units = np.logspace(0, 3 * (dtype == "float64"), columns, dtype=dtype)
+    table = load_table(RNG.standard_normal((rows, columns), dtype=dtype) * units)
     codes = RNG.integers(0, 10, rows)
     chosen = choose_columns(table, fill=True)
     steps = [

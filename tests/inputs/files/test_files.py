@@ -404,3 +404,10 @@ def test_wide_files(sep, decimal, quoting, header, save):
     frame = pd.DataFrame(values).add_prefix("gene ")
     text = frame.to_csv(index=False, sep=sep, decimal=decimal, quoting=quoting, header=header)
     assert numbers(save(text)) == values.tolist()
+
+
+def test_an_excel_97_workbook_with_a_title_and_a_merged_label():
+    table = load_table(CASES / "excel_97.xls")
+    assert labels_from(table, "segment").tolist() == ["Café", "Café", "Bar"]
+    assert choose_columns(table).matrix.tolist() == [[1.5, 3], [2.25, 7], [9.5, 4]]
+    assert table.where(0) == "row 4 of sheet 'Data'"

@@ -185,4 +185,5 @@ def test_merged_cells_and_codes_in_open_document(tmp_path):
         )
     table = load_table(tmp_path / "book.ods")
     assert table.columns["segment"].text().to_pylist() == ["low", "low", "top"]
-    assert choose_columns(table).used == ["x"]
+    columns = choose_columns(table)
+    assert (columns.used, columns.matrix.tolist()) == (["x"], [[1.5], [2.5], [9.5]])

@@ -11,9 +11,17 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from clustergrade.inputs.text import parse_numbers as parse
 from clustergrade.inputs.text.marks import without_mark
-from clustergrade.inputs.text.parse_numbers import Arrow
+from clustergrade.inputs.text.parse_numbers import (
+    Arrow,
+    Parsed,
+    Spelled,
+    mask,
+    plain_numbers,
+    read_numbers,
+    shown_decimal,
+    split_cells,
+)
 from clustergrade.inputs.text.patterns import is_missing, is_number
 from clustergrade.utils.typing import Doubles, Mask
 
@@ -79,7 +87,7 @@ def shown_by(columns: list[Arrow]) -> str | None:
     cells = [cell for column in columns for cell in _numeric_sample(column, _SAMPLE // 4)]
     if not cells:
         return None
-    return parse.shown_decimal([parse.split_cells(pa.array(cells, pa.string()))])
+    return shown_decimal([split_cells(pa.array(cells, pa.string()))])
 
 
 def sampled(cells: Arrow, size: int = _SAMPLE) -> list[str]:
@@ -96,12 +104,12 @@ def _numeric_sample(cells: Arrow, size: int) -> list[str]:
 
 def text_column(cells: Arrow, notation: Notation) -> Column:
     decimal = notation.given or notation.shown
-    numbers = parse.plain_numbers(cells, decimal or ".")
+    numbers = plain_numbers(cells, decimal or ".")
     if numbers is not None and (decimal or not notation.semicolons or numbers.type == pa.int64()):
         return _number_column(cells, numbers)
     sample = sampled(cells)
     if 4 * sum(map(is_number, sample)) < len(sample):  # far from "mostly numbers"
-        dates = parse.mask(pc.match_substring_regex(pa.array(sample, pa.string()), _DATE))
+        dates = mask(pc.match_substring_regex(pa.array(sample, pa.string()), _DATE))
         if dates.mean() > 0.5:
             return Column(cells, "date")
         bare = without_mark(cells, sample)
@@ -111,12 +119,12 @@ def text_column(cells: Arrow, notation: Notation) -> Column:
 
 
 def _spelled_column(cells: Arrow, notation: Notation) -> Column:
-    spelled = parse.split_cells(cells)
-    decimal = notation.given or parse.shown_decimal([spelled]) or notation.shown
+    spelled = split_cells(cells)
+    decimal = notation.given or shown_decimal([spelled]) or notation.shown
     fault = note = None
     if decimal is None:
         decimal, fault, note = _unproven_decimal(cells, spelled, notation)
-    parsed = parse.read_numbers(spelled, decimal)
+    parsed = read_numbers(spelled, decimal)
     if (parsed.words.any() or parsed.odd_unit is not None) and _is_scale(cells, spelled, parsed):
         return Column(cells, "text")
     if parsed.words.any():
@@ -130,19 +138,19 @@ def _spelled_column(cells: Arrow, notation: Notation) -> Column:
     return _number_column(cells, parsed.numbers, fault, note)
 
 
-def _is_scale(cells: Arrow, spelled: parse.Spelled, parsed: parse.Parsed) -> bool:
+def _is_scale(cells: Arrow, spelled: Spelled, parsed: Parsed) -> bool:
     """Steps such as 0, 1, 2, "3+" or "1 year", "2 years" are categories, and no slips."""
-    worded = parse.mask(pc.match_substring_regex(spelled.unit, "^[a-z]{4}")).mean() > 0.5
+    worded = mask(pc.match_substring_regex(spelled.unit, "^[a-z]{4}")).mean() > 0.5
     counts = np.asarray(pc.value_counts(cells.filter(parsed.words)).field("counts"))
     few = len(cells.unique()) <= (WORDED_STEPS if worded else _STEPS)
     return few and (bool(worded) or (len(counts) > 0 and counts.min() >= _STEP_ROWS))
 
 
 def _unproven_decimal(
-    cells: Arrow, spelled: parse.Spelled, notation: Notation
+    cells: Arrow, spelled: Spelled, notation: Notation
 ) -> tuple[str, tuple[int, str] | None, str | None]:
     """Settle a column like 1,234 / 5,678, of which no cell in the table proves the reading."""
-    marked = parse.mask(pc.match_substring_regex(spelled.digits, "^[0-9]+[.,][0-9]{3}$"))
+    marked = mask(pc.match_substring_regex(spelled.digits, "^[0-9]+[.,][0-9]{3}$"))
     if not marked.any():
         return ".", None, None
     row = int(np.argmax(marked))
@@ -164,7 +172,7 @@ def _number_column(
 ) -> Column:
     if not pa.types.is_integer(numbers.type):
         return Column(cells, "number", np.asarray(numbers), None, fault, note)
-    gaps = parse.mask(numbers.is_null()) if numbers.null_count else None
+    gaps = mask(numbers.is_null()) if numbers.null_count else None
     values = np.asarray(numbers.fill_null(0))
     padded = not isinstance(cells, pd.Series) and _zero_padded(cells, values)
     return Column(cells, "zero-padded" if padded else "number", values, gaps, fault, note)
