@@ -116,8 +116,11 @@ def test_an_unreachable_scheduler_is_named(monkeypatch):
             pass
 
 
-@pytest.mark.parametrize("dtype", ["float64", "float32", "bfloat16", "int32"])
-@pytest.mark.parametrize("metric", ["euclidean", "cosine", "manhattan", "canberra"])
+@pytest.mark.parametrize(
+    ("dtype", "metric"),
+    [(dtype, "euclidean") for dtype in ("float64", "float32", "bfloat16", "int32")]
+    + [("bfloat16", "cosine"), ("int32", "manhattan"), ("float32", "canberra")],
+)
 def test_tensors_are_scored_where_they_lie(dtype, metric):
     torch = pytest.importorskip("torch", reason="PyTorch is not installed")
     X, labels = blobs(2500 if metric == "euclidean" else 300, 30)

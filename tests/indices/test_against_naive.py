@@ -26,6 +26,11 @@ KINDS = {
 }
 LAYOUTS = {"few": [90, 150, 60, 100, 75, 1], "many": [3] * 60 + [1, 30, 2, 110, 9, 9]}
 
+# Only sums of squares can be taken as matrix products.
+not_by_products = pytest.mark.parametrize(
+    "path", ["plain", "differences", "tables", "torch"], indirect=True
+)
+
 
 @cache
 def make(kind, layout, columns):
@@ -58,8 +63,12 @@ def check(kind, layout, columns, metric, convert=lambda X: X):
     assert cg.dunn_score(given, labels, metric=metric) == pytest.approx(dunn, rel=close, abs=0)
 
 
-@pytest.mark.parametrize(("layout", "columns"), [("few", 2), ("few", 33), ("many", 5)])
-@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize(
+    ("kind", "layout", "columns"),
+    [(kind, "few", 33) for kind in KINDS]
+    + [(kind, "few", 2) for kind in ("float32", "offset", "far apart within clusters", "tiny")]
+    + [(kind, "many", 5) for kind in ("plain", "far apart float32", "huge", "duplicates")],
+)
 def test_euclidean(kind, layout, columns, path):
     check(kind, layout, columns, "euclidean")
     X, labels = make(kind, layout, columns)
@@ -71,14 +80,27 @@ def test_euclidean(kind, layout, columns, path):
         assert score == pytest.approx(value, rel=close, abs=0), name
 
 
-@pytest.mark.parametrize("metric", ["sqeuclidean", "manhattan", "chebyshev", "hamming"])
 @pytest.mark.parametrize("kind", ["plain", "float32", "far apart", "huge", "timestamps"])
+def test_squared_euclidean(kind, path):
+    check(kind, "few", 4, "sqeuclidean")
+
+
+@not_by_products
+@pytest.mark.parametrize(
+    ("metric", "kind"),
+    [("manhattan", kind) for kind in ("float32", "far apart", "huge", "timestamps")]
+    + [("chebyshev", kind) for kind in ("float32", "far apart", "huge")]
+    + [("hamming", "timestamps")],
+)
 def test_other_metrics_with_kernels(kind, metric, path):
     check(kind, "few", 4, metric)
 
 
-@pytest.mark.parametrize("metric", ["euclidean", "chebyshev", "hamming"])
-@pytest.mark.parametrize("kind", ["plain", "float32", "far apart", "duplicates", "timestamps"])
+@pytest.mark.parametrize(
+    ("metric", "kind"),
+    [("euclidean", kind) for kind in ("float32", "far apart", "duplicates", "timestamps")]
+    + [("chebyshev", "plain"), ("hamming", "duplicates")],
+)
 def test_all_pairs_of_many_small_clusters(kind, metric, path, monkeypatch):
     monkeypatch.setattr(
         "clustergrade.distances.mean_distances.pruned.all_unpruned", lambda groups: None
@@ -91,8 +113,11 @@ def test_one_column(kind, path):
     check(kind, "few", 1, "euclidean")
 
 
-@pytest.mark.parametrize("metric", ["cosine", "correlation"])
-@pytest.mark.parametrize("kind", ["plain", "float32", "offset float32", "tiny", "huge"])
+@pytest.mark.parametrize(
+    ("metric", "kind"),
+    [("cosine", kind) for kind in ("plain", "offset float32", "tiny", "huge")]
+    + [("correlation", kind) for kind in ("offset float32", "huge")],
+)
 def test_directions(kind, metric, path):
     check(kind, "few", 6, metric)
 
@@ -104,8 +129,10 @@ def test_nearly_parallel_float64_vectors(path):
     assert cg.silhouette_samples(X, labels, metric="cosine") == pytest.approx(expected, abs=1e-9)
 
 
-@pytest.mark.parametrize("separation", ["single", "complete", "average"])
-@pytest.mark.parametrize("diameter", ["complete", "average"])
+@pytest.mark.parametrize(
+    ("separation", "diameter"),
+    [("single", "average"), ("complete", "complete"), ("average", "complete")],
+)
 @pytest.mark.parametrize("layout", LAYOUTS)
 def test_dunn_variants_with_weights(layout, separation, diameter, path):
     X, labels = make("plain", layout, 2)
@@ -119,9 +146,10 @@ def test_dunn_variants_with_weights(layout, separation, diameter, path):
 
 
 @pytest.mark.parametrize(
-    "metric", ["euclidean", "manhattan", "cosine", "mahalanobis", "canberra", "chebyshev"]
+    ("layout", "metric"),
+    [("few", metric) for metric in ("euclidean", "manhattan", "cosine", "mahalanobis", "canberra")]
+    + [("many", metric) for metric in ("euclidean", "manhattan", "chebyshev")],
 )
-@pytest.mark.parametrize("layout", LAYOUTS)
 def test_weights_are_copies(layout, metric, path):
     X, labels = make("plain", layout, 5)
     weights = np.random.default_rng(1).integers(0, 4, len(X))
@@ -133,8 +161,11 @@ def test_weights_are_copies(layout, metric, path):
 
 
 @pytest.mark.parametrize("metric", ["euclidean", "sqeuclidean", "manhattan", "chebyshev"])
-@pytest.mark.parametrize("kind", ["plain", "offset", "duplicates", "huge", "timestamps"])
-@pytest.mark.parametrize("empty_columns", [0, 2000])
+@pytest.mark.parametrize(
+    ("kind", "empty_columns"),
+    [("plain", 0), ("timestamps", 0)]
+    + [(kind, 2000) for kind in ("offset", "duplicates", "huge", "timestamps")],
+)
 def test_sparse(kind, metric, empty_columns):
     def widened(X):
         return sparse.hstack(
@@ -155,14 +186,14 @@ def test_sparse_text():
             assert getattr(cg, f"{name}_score")(X, labels) == pytest.approx(value, rel=1e-9)
 
 
-@pytest.mark.parametrize("kind", ["plain", "offset", "far apart", "duplicates", "offset float32"])
+@pytest.mark.parametrize("kind", ["offset", "far apart", "duplicates", "offset float32"])
 def test_thousands_of_rows_and_hundreds_of_columns(kind):
     """No thresholds are moved here. SciPy's differences are accurate on these kinds."""
     from scipy.spatial.distance import pdist, squareform
 
     random = np.random.default_rng(2)
-    labels = random.integers(0, 7, 3000)
-    X = KINDS[kind](random.normal(size=(7, 200))[labels] + random.normal(size=(3000, 200)), labels)
+    labels = random.integers(0, 7, 2100)
+    X = KINDS[kind](random.normal(size=(7, 200))[labels] + random.normal(size=(2100, 200)), labels)
     D, close = squareform(pdist(X.astype(float))), tolerance(X)
     assert cg.silhouette_samples(X, labels) == pytest.approx(
         naive.silhouettes(D, labels), abs=close

@@ -1,5 +1,7 @@
 """Changing the import is all that a scikit-learn user does."""
 
+from functools import cache
+
 import numpy as np
 import pandas as pd
 import polars as pl
@@ -68,7 +70,12 @@ def test_metric_keywords(options):
     assert cg.silhouette_score(IRIS, SPECIES, **options) == pytest.approx(expected, abs=1e-8)
 
 
-@pytest.mark.parametrize("name", SHARED)
+@cache
+def tiled_iris(copies):
+    X, labels = np.tile(IRIS, (copies, 1)), np.tile(SPECIES, copies)
+    return X, labels, {name: getattr(sk, name)(X, labels) for name in SHARED}
+
+
 @pytest.mark.parametrize(
     "hold",
     [
@@ -86,9 +93,9 @@ def test_metric_keywords(options):
     ],
 )
 @pytest.mark.parametrize("copies", [1, 14])
-def test_containers(name, hold, copies):
-    X, labels = np.tile(IRIS, (copies, 1)), np.tile(SPECIES, copies)
-    assert getattr(cg, name)(hold(X), labels) == pytest.approx(getattr(sk, name)(X, labels))
+def test_containers(hold, copies):
+    X, labels, expected = tiled_iris(copies)
+    assert {name: getattr(cg, name)(hold(X), labels) for name in SHARED} == pytest.approx(expected)
 
 
 @pytest.mark.parametrize(

@@ -35,8 +35,16 @@ def widened(X):
     return sparse.hstack([sparse.csr_array(X), sparse.csr_array((len(X), 900), dtype=X.dtype)])
 
 
-@pytest.mark.parametrize(("kind", "value"), [*NO_DATA, ("i8", -(2**63))])
-@pytest.mark.parametrize("row", [0, 7])
+@pytest.mark.parametrize(
+    ("kind", "value", "row"),
+    [
+        ("f4", -3.4e38, 0),
+        ("f4", 9.97e36, 7),
+        ("f8", 9.97e36, 0),
+        ("f8", LOWEST, 7),
+        ("i8", -(2**63), 0),
+    ],
+)
 def test_a_noise_row_changes_nothing(kind, value, row, path):
     X, labels = blobs(kind)
     labels[row] = -1

@@ -37,15 +37,26 @@ def build(case):
     return sparse.csr_matrix(X) if "sparse" in case else X, labels, options
 
 
-@pytest.mark.parametrize("case", CASES, ids=lambda case: case["name"])
-def test_case_gives_its_value_or_its_error(case, path):
+def cases_with(key):
+    chosen = [case for case in CASES if key in case]
+    return pytest.mark.parametrize("case", chosen, ids=lambda case: case["name"])
+
+
+@cases_with("expect")
+def test_case_gives_its_value(case, path):
     X, labels, options = build(case)
-    for name, value in case.get("expect", {}).items():
+    for name, value in case["expect"].items():
         score = getattr(cg, f"{name}_score")(X, labels, **options)
         narrow = case["dtype"] in ("float16", "float32") and path != "plain"
         assert score == pytest.approx(float(value), rel=1e-5 if narrow else 1e-9, abs=0), name
-    if "expect_error" in case:
-        others = [] if options else [cg.davies_bouldin_score, cg.calinski_harabasz_score]
-        for score in [cg.silhouette_score, cg.silhouette_samples, cg.dunn_score, *others]:
-            with pytest.raises(ValueError, match=MESSAGES[case["name"]]):
-                score(X, labels, **options)
+
+
+# Input is refused before a kernel is chosen.
+@pytest.mark.parametrize("path", ["plain", "differences", "torch"], indirect=True)
+@cases_with("expect_error")
+def test_case_gives_its_error(case, path):
+    X, labels, options = build(case)
+    others = [] if options else [cg.davies_bouldin_score, cg.calinski_harabasz_score]
+    for score in [cg.silhouette_score, cg.silhouette_samples, cg.dunn_score, *others]:
+        with pytest.raises(ValueError, match=MESSAGES[case["name"]]):
+            score(X, labels, **options)

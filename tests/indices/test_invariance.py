@@ -52,7 +52,8 @@ def test_weights_are_copies(index):
 
 def test_same_bits_for_any_number_of_threads(index):
     X, labels = blobs(9000, apart=3)
-    X = np.tile(X, 30 if index.euclidean_only else 1)
+    # The linear scores share out only what is wide enough to be worth it.
+    X = np.tile(X, 30 if index.name in ("davies_bouldin", "calinski_harabasz", "inertia") else 1)
     with cg.config_context(threads=1):
         alone = score(index, X, labels)
     with cg.config_context(threads=3):

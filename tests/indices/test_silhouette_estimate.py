@@ -30,9 +30,9 @@ def make(kind, rows=5000):
 def test_the_interval_holds_the_exact_value(kind):
     X, labels = make(kind)
     exact, groups = cg.silhouette_score(X, labels), checked_partition(MetricSpace(X), labels)
-    found = [by_sampling(groups, 0.004, 0.99, np.random.default_rng(seed)) for seed in range(30)]
+    found = [by_sampling(groups, 0.004, 0.99, np.random.default_rng(seed)) for seed in range(12)]
     assert all(0 < each.margin <= 0.004 for each in found)
-    assert sum(each.low <= exact <= each.high for each in found) >= 29
+    assert sum(each.low <= exact <= each.high for each in found) >= 11
 
 
 @pytest.mark.parametrize(

@@ -32,6 +32,13 @@ from clustergrade.probe.callee import step
 def twice(x):
     return step(step(x))
 """,
+    "vectors.py": """
+from clustergrade.distances.kernels.jit import lean_kernel
+from clustergrade.distances.kernels.simd_intrinsics import load, magnitude, total
+@lean_kernel
+def size(values):
+    return total(magnitude(load(values, 0)))
+""",
 }
 CALL = "from clustergrade.probe.caller import twice; print(twice(0), len(twice.stats.cache_hits))"
 
@@ -69,13 +76,12 @@ def edit(file, old, new):
     file.write_text(text.replace(old, new), encoding="utf-8")
 
 
-def test_a_score_follows_a_change_to_a_callee_in_another_file(package):
-    code = SCORE + "print(cg.silhouette_score(np.sin(X) + y[:, None], y))"
+def test_a_kernel_follows_a_change_to_an_intrinsic_in_another_file(package):
+    code = "import numpy, clustergrade.probe.vectors as v; print(v.size(numpy.full(64, 4.0)))"
     before = float(*python(code, package))
-    (lanes,) = package.rglob("simd_intrinsics.py")
-    edit(lanes, '"llvm.sqrt.', '"llvm.fabs.')
-    edit(lanes, "avx512.rsqrt14", "avx512.rcp14")  # what stands for the root under AVX-512
-    assert abs(float(*python(code, package)) - before) > 0.01
+    (intrinsics,) = package.rglob("simd_intrinsics.py")
+    edit(intrinsics, '"llvm.fabs.', '"llvm.sqrt.')
+    assert float(*python(code, package)) == before / 2 > 0
 
 
 def test_only_an_edit_that_reaches_a_kernel_compiles_it_again(package):
