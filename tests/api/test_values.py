@@ -95,7 +95,7 @@ def test_grade_keeps_a_bounded_sample_and_exact_uses_every_row(monkeypatch):
     assert exact.segments[0].medians["column 0"] == np.median(X[:5000, 0])
     tracemalloc.start()
     result = cg.grade(X, y)
-    held = tracemalloc.take_snapshot().filter_traces([tracemalloc.Filter(True, "*/points.py")])
+    held = tracemalloc.take_snapshot().filter_traces([tracemalloc.Filter(True, "*/row_blocks.py")])
     tracemalloc.stop()
     assert 0 < sum(trace.size for trace in held.traces) < X.nbytes / 3
     drawn = result._report.plot_data
