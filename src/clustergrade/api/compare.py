@@ -7,10 +7,13 @@ from typing import Any, Unpack
 
 import pandas as pd
 
+from clustergrade.analysis.candidates.user_estimators import is_estimator
 from clustergrade.analysis.describe.plot_data import Subject
-from clustergrade.analysis.search.compare import rank
-from clustergrade.analysis.search.estimators import is_estimator
-from clustergrade.analysis.search.records import Ranking
+from clustergrade.analysis.geometry.subsample import draw
+from clustergrade.analysis.seed import check_seed
+from clustergrade.analysis.selection.options import check_by
+from clustergrade.analysis.selection.rank_labelings import rank
+from clustergrade.analysis.selection.results import Ranking
 from clustergrade.api.call_text import call_text
 from clustergrade.api.detach import detached
 from clustergrade.api.grade import Grade
@@ -38,8 +41,8 @@ class Comparison(Result):
         super().__init__(replace(grade._report, ranking=ranking))
         self._ranking = ranking
         self._names = [names[each.name] for each in ranking.candidates]
-        self.best = names[ranking.best.name]
-        self.verdict = ranking.verdict
+        self.best = names[ranking.winner.name]
+        self.verdict = grade.verdict
         self.why = ranking.why
         self.grade = grade
 
@@ -80,24 +83,21 @@ def compare(
     'apart'
     """
     command = f"clustergrade.{call_text(compare, locals())}"
+    by, seed = check_by(by), check_seed(random_state)
     names, entries = _entries(labelings)
     specs = {name: entry for name, entry in entries.items() if not is_estimator(entry)}
     table, columns, encoded = read_labelled(
         data, list(specs.values()), noise, reading, use=use, skip=skip, metric=metric
     )
     given = dict(zip(specs, encoded, strict=True))
-    ranking = rank(
-        MetricSpace(columns.matrix, metric, **metric_params or {}),
-        entries | {name: codes for name, (codes, _) in given.items()},
-        by=by,
-        exact=exact,
-        random_state=random_state,
-    )
-    best = ranking.best.name
-    sheet = ranking.sheets[best]
+    space = MetricSpace(columns.matrix, metric, **metric_params or {})
+    sample = draw(space, seed)
+    entries |= {name: codes for name, (codes, _) in given.items()}
+    ranking, sheet = rank(space, sample, entries, by, exact)
+    best = ranking.winner.name
     labels = given[best][1] if best in given else range(len(sheet.sizes))
     subject = Subject(table, columns, sheet, labels, columns.used)
-    report = assess(subject, command, metric, random_state, ranking.verdict)
+    report = assess(subject, command, metric, sample)
     return Comparison(Grade(report, noise if best in given else -1), detached(ranking), names)
 
 

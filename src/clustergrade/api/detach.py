@@ -1,30 +1,26 @@
 """A search or a ranking as a report keeps it: names and figures, with no rows and no folders."""
 
 from dataclasses import replace
-from typing import Any, TypeVar
+from typing import TypeVar
 
 import numpy as np
 
-from clustergrade.analysis.search.records import Candidate, Ranking, Search
+from clustergrade.analysis.selection.results import Candidate, Selection
 from clustergrade.report.paths import without_folders
 
-Selection = TypeVar("Selection", Search, Ranking)
+Chosen = TypeVar("Chosen", bound=Selection)
 
 
-def detached(selection: Selection) -> Selection:
+def detached(selection: Chosen) -> Chosen:
     plain = {each: _candidate(each) for each in selection.candidates}
-    candidates, second = list(plain.values()), selection.runner_up and plain[selection.runner_up]
-    first = candidates[0]
-    own: dict[str, Any] = {"winner": first, "sheet": None, "context": None}
-    if isinstance(selection, Ranking):
-        own = {"best": first, "sheets": {}}
-    return replace(selection, candidates=candidates, runner_up=second, **own)
+    second = selection.runner_up and plain[selection.runner_up]
+    candidates = list(plain.values())
+    return replace(selection, winner=candidates[0], candidates=candidates, runner_up=second)
 
 
 def _candidate(each: Candidate) -> Candidate:
     settings = {name: _setting(value) for name, value in each.settings.items()}
-    reason = each.reason and without_folders(each.reason)
-    return replace(each, settings=settings, reason=reason, codes=None, assign=None)
+    return replace(each, settings=settings, reason=each.reason and without_folders(each.reason))
 
 
 def _setting(value: object) -> object:

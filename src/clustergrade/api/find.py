@@ -10,8 +10,10 @@ import pandas as pd
 
 from clustergrade.analysis.describe.plot_data import Subject
 from clustergrade.analysis.preprocessing.pipeline import Preparation, prepare
-from clustergrade.analysis.search import run
-from clustergrade.analysis.search.records import Search
+from clustergrade.analysis.seed import check_seed
+from clustergrade.analysis.selection import options
+from clustergrade.analysis.selection.results import Outcome
+from clustergrade.analysis.selection.search import Searcher
 from clustergrade.api.call_text import call_text
 from clustergrade.api.detach import detached
 from clustergrade.api.grade import Grade
@@ -19,10 +21,12 @@ from clustergrade.api.result import Result
 from clustergrade.api.shared_steps import assess
 from clustergrade.api.source import Source
 from clustergrade.api.types import Estimator, Names, Reading
+from clustergrade.distances.space import MetricSpace
 from clustergrade.inputs.arrays.labels import NOISE
 from clustergrade.inputs.features.new_rows import new_matrix
 from clustergrade.inputs.features.select import FeatureSelection, choose_columns
 from clustergrade.inputs.tables.table import Table, load_table
+from clustergrade.parallel.executor import single_threaded_libraries
 from clustergrade.report import as_frames
 from clustergrade.report.files.atomic_write import Content
 from clustergrade.report.files.labels_file import write_labels
@@ -40,7 +44,7 @@ class _Setting(NamedTuple):
     columns: FeatureSelection
     preparation: Preparation
     metric: str
-    random_state: int | None
+    searcher: Searcher
     command: str
 
 
@@ -49,25 +53,30 @@ class Recommendation(Result):
 
     ``verdict`` is "clear", "overlapping" or "none"; ``k``, ``algorithm`` and ``labels`` describe
     the best partition even under "none". ``why`` says why it won, and ``grade`` is its ``Grade``
-    on the prepared columns. ``preferred`` has the k that each index likes best, and ``agree``
+    on the prepared columns. ``levels`` has up to six partitions worth looking at, coarse to fine.
+    ``preferred`` has the k that each index likes best, and ``agree``
     says whether silhouette and Davies-Bouldin like the same one.
     """
 
     FILES = (*Result.FILES, "labels.csv")
 
-    def __init__(self, setting: _Setting, search: Search, picked: str = "") -> None:
-        source, columns, preparation, metric, random_state, command = setting
-        table = source.table
-        names = range(len(search.sheet.sizes))
-        subject = Subject(table, columns, search.sheet, names, preparation.names)
-        command += picked
-        report = assess(subject, command, metric, random_state, search.verdict, preparation)
-        super().__init__(replace(report, search=detached(search)))
+    def __init__(self, setting: _Setting, outcome: Outcome, picked: str = "") -> None:
+        source, columns, preparation, metric, searcher, command = setting
+        (search, sheet, self._assigner), table = outcome, source.table
+        names = range(len(sheet.sizes))
+        subject = Subject(table, columns, sheet, names, preparation.names)
+        report = assess(subject, command + picked, metric, searcher.sample, preparation)
+        levels = [
+            level._replace(verdict=report.verdict)
+            if level.candidate == search.winner.name
+            else level
+            for level in search.levels
+        ]
+        super().__init__(replace(report, search=detached(replace(search, levels=levels))))
         self._setting: _Setting | None = setting
-        self._search = search
-        self._winner = replace(search.winner, settings={}, codes=None)
+        self.levels = pd.DataFrame(levels)
         self._schema, self._transform = columns.schema, preparation.transform
-        self.verdict = search.verdict
+        self.verdict = report.verdict
         self.k = len(names)
         self.algorithm = search.winner.algorithm
         self.why = search.why
@@ -76,16 +85,20 @@ class Recommendation(Result):
         self.agree = search.agree
         self.grade = Grade(report)
         index = None if table.source else report.plot_data.index
-        self.labels = _indexed(as_frames.per_input_row(report, search.sheet.codes, NOISE), index)
+        self.labels = _indexed(as_frames.per_input_row(report, sheet.codes, NOISE), index)
         self.segments = as_frames.segments(self._report)
 
     def __getstate__(self) -> dict[str, object]:
-        return vars(self) | {"_setting": None, "_search": self._report.search}
+        return vars(self) | {"_setting": None}
 
     @lazy
     def candidates(self) -> pd.DataFrame:
         """A row per candidate, best first: algorithm, k, every index, and why it lost."""
-        return as_frames.candidates(self._report.candidates)
+        tried = self._report.candidates
+        if self._setting and self._setting.searcher.sample.complete:
+            self._setting.source.check()
+            tried = self._setting.searcher.with_every_score(tried)
+        return as_frames.candidates(tried)
 
     @lazy
     def breakdown(self) -> dict[str, pd.DataFrame]:
@@ -103,14 +116,16 @@ class Recommendation(Result):
                 "or run find again."
             )
         self._setting.source.check()
-        search = run.pick(self._search, k=k, algorithm=algorithm)
-        return Recommendation(self._setting, search, picked)
+        return Recommendation(self._setting, self._setting.searcher.pick(k, algorithm), picked)
 
     def predict(self, new_rows: object, **reading: Unpack[Reading]) -> Segments:
         """The segments of new rows, which are prepared as the original rows were."""
         table = load_table(new_rows, **reading)
         values = self._transform.apply(new_matrix(table, self._schema, self._transform.fills_gaps))
-        return _indexed(run.predict(self._winner, values), None if table.source else table.index)
+        assert self._assigner
+        with single_threaded_libraries():
+            codes = self._assigner.assign(values)
+        return _indexed(codes, None if table.source else table.index)
 
     def _contents(self) -> list[Content]:
         plot_data, sheet = self._report.plot_data, self._report.plot_data.sheet
@@ -151,10 +166,11 @@ def find(
 ) -> Recommendation:
     """Try several algorithms and numbers of groups, and recommend one partition.
 
-    ``k`` is a whole number or several; left out, it starts as 2..10 and may widen.
-    ``algorithms`` lists names ("kmeans", "gmm", "ward", "average", "single", "dbscan", "hdbscan")
-    or estimators. ``by`` is "auto" or an index's name. Unless ``raw``, gaps are filled and columns
-    logged, standardised and capped as needed. ``metric`` is "euclidean" or "cosine".
+    ``k`` is a whole number or several; left out, the data decides.
+    ``algorithms`` lists names ("leiden", "kmeans", "gmm", "ward", "average", "single", "dbscan",
+    "hdbscan") or estimators. ``by`` is "auto" or an index's name. Unless ``raw``, gaps are filled
+    and columns logged, standardised and capped as needed.
+    ``metric`` is "euclidean" or "cosine".
 
     Segments are numbered from 0, largest first. Noise and rows that were set aside get -1.
 
@@ -163,18 +179,12 @@ def find(
     (2, [3, 3])
     """
     command = f"clustergrade.{call_text(find, locals())}"
+    ks, chosen, by = options.check_ks(k), options.check_algorithms(algorithms), options.check_by(by)
+    options.check_metric(metric)
+    seed = check_seed(random_state)
     source = Source(data, **reading)
     columns = choose_columns(source.table, use=use, skip=skip, metric=metric, fill=not raw)
     preparation = prepare(columns, raw=raw, metric=metric)
-    search = run.search(
-        preparation.values,
-        k=k,
-        algorithms=algorithms,
-        by=by,
-        metric=metric,
-        exact=exact,
-        random_state=random_state,
-    )
-    return Recommendation(
-        _Setting(source, columns, preparation, metric, random_state, command), search
-    )
+    searcher = Searcher(MetricSpace(preparation.values, metric), ks, chosen, by, exact, seed)
+    setting = _Setting(source, columns, preparation, metric, searcher, command)
+    return Recommendation(setting, searcher.best())

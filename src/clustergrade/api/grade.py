@@ -4,6 +4,7 @@ from collections.abc import Hashable
 from typing import TYPE_CHECKING, Unpack
 
 from clustergrade.analysis.describe.plot_data import Subject
+from clustergrade.analysis.geometry.subsample import draw
 from clustergrade.analysis.seed import check_seed
 from clustergrade.api.call_text import call_text
 from clustergrade.api.result import Result
@@ -23,6 +24,7 @@ if TYPE_CHECKING:
 class Grade(Result):
     """The scores of one clustering, as a whole, by cluster and by row.
 
+    ``verdict`` is "clear", "overlapping" or "none", by the test that ``find`` uses.
     ``scores`` has every index, None where it does not apply; ``left_out`` says why.
     ``margins`` has the 99% ± of each score that is an estimate, and ``estimated`` says whether
     the per-row and per-cluster values are. ``standardised`` has the scores after standardising
@@ -33,6 +35,7 @@ class Grade(Result):
     def __init__(self, report: Report, noise: Hashable = -1) -> None:
         super().__init__(report)
         self._noise = noise
+        self.verdict = report.verdict
         results = as_json.scores(report.scores)
         self.scores = results["scores"]
         self.margins = results["margins"]
@@ -88,4 +91,4 @@ def grade(
     space = MetricSpace(columns.matrix, metric, **metric_params or {})
     sheet = Scoresheet(space, codes, exact, check_seed(random_state))
     subject = Subject(table, columns, sheet, names, columns.used)
-    return Grade(assess(subject, command, metric, random_state), noise)
+    return Grade(assess(subject, command, metric, draw(space, sheet.seed)), noise)

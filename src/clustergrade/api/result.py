@@ -4,7 +4,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, overload
 
-from clustergrade.analysis.findings.records import Finding
+from clustergrade.analysis.findings.finding import Finding
 from clustergrade.report import as_json, as_text
 from clustergrade.report.files import seal
 from clustergrade.report.files.atomic_write import Content, Location, write_outputs

@@ -63,7 +63,7 @@ class Scorer:
             return refusal  # type: ignore[return-value]
 
     def _score(self, estimator: Estimator, X: object) -> float:
-        from clustergrade.analysis.search.estimators import encode_fitted
+        from clustergrade.analysis.candidates.user_estimators import encode_fitted
 
         index, (metric, options) = INDICES[self.name], _metric_of(estimator)
         if metric == "precomputed":

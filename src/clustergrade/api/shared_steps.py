@@ -10,8 +10,8 @@ import numpy as np
 from clustergrade.analysis.describe.cluster_stats import on_rows, summarise_clusters
 from clustergrade.analysis.describe.plot_data import PlotData, Subject
 from clustergrade.analysis.findings.diagnose import diagnose
+from clustergrade.analysis.geometry.subsample import WorkingSample
 from clustergrade.analysis.preprocessing.pipeline import Preparation
-from clustergrade.analysis.search.records import Verdict
 from clustergrade.api.types import Reading
 from clustergrade.inputs.arrays.labels import encode_labels
 from clustergrade.inputs.features.select import FeatureSelection, choose_columns
@@ -51,19 +51,13 @@ def assess(
     subject: Subject,
     command: str,
     metric: Metric,
-    random_state: int | None,
-    verdict: Verdict | None = None,
+    sample: WorkingSample,
     preparation: Preparation | None = None,
 ) -> Report:
     """Score one partition with every index, and look for what is wrong with it."""
     table, columns, sheet, names, axes = subject
     scores = sheet.scores()
-    findings, standardised = diagnose(
-        sheet, names=names, column_names=axes, random_state=random_state
-    )
-    if verdict not in (None, "none"):
-        # The verdict rests on a stronger test of the same question.
-        findings = [each for each in findings if each.kind != "no_structure"]
+    verdict, findings, standardised = diagnose(sheet, sample, names, axes)
     plot_data = PlotData(subject, segmented=preparation is not None)
     notes = [*table.notes, *columns.notes, *(preparation.notes if preparation else [])]
     if preparation and plot_data.description.sampled:
@@ -79,6 +73,7 @@ def assess(
     )
     return Report(
         command=command,
+        verdict=verdict,
         intake=intake,
         metric=metric if isinstance(metric, str) else getattr(metric, "__name__", "custom"),
         clustered=float(sheet.sizes.sum() / len(sheet.codes)),

@@ -14,7 +14,7 @@ def parse_ks(text: str) -> list[int]:
     >>> parse_ks("2-4, 8")
     [2, 3, 4, 8]
     """
-    from clustergrade.analysis.search.options import MOST_KS
+    from clustergrade.analysis.selection.options import MOST_KS
 
     ks: set[int] = set()
     for part in text.split(","):
@@ -52,7 +52,7 @@ searching = _together(
         "-k",
         type=parse_ks,
         metavar="K",
-        help="Numbers of groups to try: 4, 2-10 or 3,5,8. By default 2-10, widened as needed.",
+        help="Numbers of groups to try: 4, 2-10 or 3,5,8. By default the data decides.",
     ),
     click.option(
         "--algorithm",
@@ -60,7 +60,7 @@ searching = _together(
         multiple=True,
         callback=_split_commas,
         metavar="NAME",
-        help="kmeans, gmm, ward, average, single, dbscan or hdbscan. Repeatable; by default all.",
+        help="Such as leiden, kmeans or hdbscan. Repeatable; by default all.",
     ),
     by,
     click.option("--raw", is_flag=True, help="Do not fill, log, standardise or cap the columns."),

@@ -15,7 +15,7 @@ from clustergrade.report.report import Report
 from clustergrade.utils.typing import Integers
 
 if TYPE_CHECKING:
-    from clustergrade.analysis.search.records import Candidate
+    from clustergrade.analysis.selection.results import Candidate
 
 Number = TypeVar("Number", bound=np.number)
 

@@ -77,6 +77,7 @@ def _render(template: str, report: Report, plots: Iterable[Plot]) -> str:
         "wording": wording,
         "scores": tables.scores(report),
         "clusters": tables.clusters(report, MAX_LISTED),
+        "levels": report.search and len(report.search.levels) > 1 and tables.levels(report.search),
         "profiles": {
             title: tables.transposed(table, "Column") if across else table
             for title, table in profiles.items()

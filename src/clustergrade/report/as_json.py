@@ -12,7 +12,7 @@ from clustergrade.report import wording
 from clustergrade.report.report import Intake, Report
 
 if TYPE_CHECKING:
-    from clustergrade.analysis.search.records import Candidate, Ranking, Search
+    from clustergrade.analysis.selection.results import Candidate, Ranking, Search
     from clustergrade.indices.scoresheet import Score
 
 Json: TypeAlias = "dict[str, Json] | list[Json] | str | float | None"
@@ -33,10 +33,13 @@ class Scores(TypedDict):
 
 
 def as_dict(report: Report) -> dict[str, Json]:
-    result: dict[str, object] = {"summary": " ".join(wording.verdict(report)[:2])}
+    result: dict[str, object] = {
+        "summary": " ".join(wording.verdict(report)[:2]),
+        "verdict": report.verdict,
+    }
     if selection := report.selection:
         runner_up = selection.runner_up and selection.runner_up.name
-        result |= {"verdict": selection.verdict, "by": selection.by, "why": selection.why}
+        result |= {"by": selection.by, "why": selection.why}
         result |= {"runner_up": runner_up}
     result |= {
         "rows": report.intake.rows,
@@ -87,6 +90,7 @@ def _search(search: "Search", report: Report) -> dict[str, object]:
     return {
         "k": search.winner.k,
         "algorithm": search.winner.algorithm,
+        "levels": [level._asdict() for level in search.levels],
         "preferred": search.preferred,
         "agree": search.agree,
         "baseline": search.baseline,
@@ -110,7 +114,7 @@ def _ranking(ranking: "Ranking") -> dict[str, object]:
     names = [each.name for each in ranking.candidates]
     rows = zip(names, ranking.agreement, strict=True)
     return {
-        "best": ranking.best.name,
+        "best": ranking.winner.name,
         "candidates": [_candidate(each) for each in ranking.candidates],
         "agreement": {name: dict(zip(names, row, strict=True)) for name, row in rows},
     }

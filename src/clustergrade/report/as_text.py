@@ -21,7 +21,7 @@ WIDTH = 80
 MAX_CLUSTERS = 10
 MAX_NAMES = 16
 MAX_FINDINGS = 4
-BEST_CANDIDATES = 3
+BEST_CANDIDATES = 2
 # One algorithm's whole sweep, k = 2..10, is short enough to print in full.
 WHOLE_SWEEP = 10
 # Beyond this many labelings the square table of their agreement is wider than a line.
@@ -62,8 +62,10 @@ def _sections(report: Report, everything: bool) -> Iterator[Section]:
     # A trait takes about a line, so many segments get fewer each.
     traits = min(2, max(1, MAX_CLUSTERS // len(report.clusters)))
     clusters = tables.clusters(report, *((None, None) if everything else (MAX_CLUSTERS, traits)))
-    whose = [_text(f"Clusters of {report.ranking.best.name}", "bold")] if report.ranking else []
+    whose = [_text(f"Clusters of {report.ranking.winner.name}", "bold")] if report.ranking else []
     yield [*whose, _Table(clusters), *_more(clusters.hidden, f"smaller {report.noun}")]
+    if report.search and len(report.search.levels) > 1:
+        yield [_Table(tables.levels(report.search)), _text(wording.HOW_TO_PICK)]
     if report.search:
         yield _search(report, everything)
     yield _findings(report, everything)
@@ -80,7 +82,7 @@ def _sections(report: Report, everything: bool) -> Iterator[Section]:
 def _search(report: Report, everything: bool) -> Section:
     assert report.search
     tried, runner_up = report.search.candidates, report.search.runner_up
-    shown = [each for each in tried if each.scores]
+    shown = [each for each in tried if any(s.value is not None for s in each.scores.values())]
     brief = not everything and len(shown) > WHOLE_SWEEP
     if brief:
         shown = tables.best(report.search, BEST_CANDIDATES)

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, NamedTuple
 if TYPE_CHECKING:
     from clustergrade.analysis.describe.cluster_stats import Cluster
     from clustergrade.analysis.describe.plot_data import PlotData
-    from clustergrade.analysis.findings.records import Finding
-    from clustergrade.analysis.search.records import Candidate, Ranking, Search
+    from clustergrade.analysis.findings.finding import Finding
+    from clustergrade.analysis.selection.results import Candidate, Ranking, Search, Verdict
     from clustergrade.indices.scoresheet import Score
 
 
@@ -35,6 +35,7 @@ class Report:
     """
 
     command: str
+    verdict: "Verdict"
     intake: Intake
     metric: str
     clustered: float

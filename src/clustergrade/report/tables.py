@@ -13,7 +13,7 @@ from clustergrade.report.report import Intake, Report
 
 if TYPE_CHECKING:
     from clustergrade.analysis.describe.segments import Segment
-    from clustergrade.analysis.search.records import Candidate, Ranking, Search
+    from clustergrade.analysis.selection.results import Candidate, Ranking, Search
 
 # A name wraps up to this length, and is cut beyond it.
 NAME_WIDTH = 48
@@ -90,6 +90,20 @@ def traits(segment: "Segment", limit: int | None = None) -> str:
         for trait in segment.traits[:limit]
     ]
     return ", ".join(said) or "near the average"
+
+
+def levels(search: "Search") -> TextTable:
+    shown, chosen = search.levels, search.winner.name
+    return _grid(
+        [
+            ("Level", "l", [f"k={e.k}{' (chosen)' * (e.candidate == chosen)}" for e in shown]),
+            ("Algorithm", "l", [shorten(each.algorithm, NAME_WIDTH) for each in shown]),
+            ("Groups", "l", [each.verdict for each in shown]),
+            ("Silhouette", "r", [number(each.silhouette) for each in shown]),
+            ("Smallest", "r", [percent(each.smallest) for each in shown]),
+            ("Largest", "r", [percent(each.largest) for each in shown]),
+        ]
+    )
 
 
 def best(search: "Search", limit: int) -> "list[Candidate]":

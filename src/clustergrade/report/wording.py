@@ -10,23 +10,12 @@ from clustergrade.report.report import Report
 from clustergrade.utils.phrases import count, listing
 
 if TYPE_CHECKING:
-    from clustergrade.analysis.findings.records import Finding
-    from clustergrade.analysis.search.records import Candidate, Ranking, Search
+    from clustergrade.analysis.findings.finding import Finding
+    from clustergrade.analysis.selection.results import Candidate, Ranking, Search
 
-# The customary bands of the mean silhouette. They word a verdict and decide nothing.
-WELL_SEPARATED = 0.5
-TOUCHING = 0.25
 NAME_WIDTH = 32
 
-ALGORITHM_TITLES = {
-    "kmeans": "k-means",
-    "gmm": "a Gaussian mixture",
-    "ward": "Ward linkage",
-    "average": "average linkage",
-    "single": "single linkage",
-    "hdbscan": "HDBSCAN",
-    "dbscan": "DBSCAN",
-}
+HOW_TO_PICK = "To take another level: .pick(k=...) in Python, or -k in the shell."
 FINDING_TITLES = {
     "trivial": "The score rests on a few outliers",
     "no_structure": "No sign of real groups",
@@ -35,7 +24,7 @@ FINDING_TITLES = {
     "split": "Two clusters are really one",
     "shape": "Sound clusters that are not round",
     "noise": "Many rows are in no cluster",
-    "misplaced": "Many rows are nearer another cluster",
+    "misplaced": "Many rows lie among other clusters",
 }
 
 
@@ -49,31 +38,31 @@ class Summary(NamedTuple):
 
 def verdict(report: Report) -> Summary:
     if report.search:
-        return _found(report.search)
+        return _found(report.search, report.verdict)
     if report.ranking:
-        return _compared(report.ranking, unscaled=report.standardised is not None)
+        return _compared(report.ranking, report.verdict, unscaled=report.standardised is not None)
     return _graded(report)
 
 
-def _found(search: "Search") -> Summary:
+def _found(search: "Search", verdict: str) -> Summary:
     segments = count(search.winner.k or 0, "segment")
-    method = algorithm_title(search.winner.algorithm)
+    method = search.titles[search.winner.algorithm]
     why = sentence(search.why)
-    if search.verdict == "clear":
+    if verdict == "clear":
         return Summary(f"Clear groups: {segments}, found by {method}.", why, "good")
-    if search.verdict == "overlapping":
+    if verdict == "overlapping":
         return Summary(f"Overlapping groups: {segments}, found by {method}.", why, "fair")
     slicing = f"The {segments} below, from {method}, are a convenient slicing."
     return Summary("No natural groups.", f"{slicing} {why}", "poor")
 
 
-def _compared(ranking: "Ranking", unscaled: bool) -> Summary:
-    name = shorten(ranking.best.name, NAME_WIDTH)
+def _compared(ranking: "Ranking", verdict: str, unscaled: bool) -> Summary:
+    name = shorten(ranking.winner.name, NAME_WIDTH)
     headline, tone = {
         "clear": (f"Best labeling: {name}, with clear groups.", "good"),
         "overlapping": (f"Best labeling: {name}, with overlapping groups.", "fair"),
         "none": (f"No natural groups. The best of these slicings is {name}.", "poor"),
-    }[ranking.verdict]
+    }[verdict]
     caveat = " One scale dominates these distances: standardise the columns and compare again."
     return Summary(headline, sentence(ranking.why) + caveat * unscaled, tone)
 
@@ -84,27 +73,23 @@ def _graded(report: Report) -> Summary:
     detail = f"{clusters} with a silhouette of {score(silhouette, 4)}"
     if report.findings:
         kind = report.findings[0].kind
-        tone = "poor" if kind in ("trivial", "no_structure", "misplaced") else "fair"
+        tone = "poor" if report.verdict == "none" or kind in ("trivial", "misplaced") else "fair"
         findings = count(len(report.findings), "finding")
-        return Summary(f"{FINDING_TITLES[kind]}.", f"{detail}, and {findings} below.", tone)
+        detail += f", and {findings} below. Verdict: {report.verdict}."
+        return Summary(f"{FINDING_TITLES[kind]}.", detail, tone)
     detail += ", and no findings."
-    if (silhouette.value or 0) >= WELL_SEPARATED:
-        return Summary("The clusters are well separated.", detail, "good")
-    if (silhouette.value or 0) >= TOUCHING:
-        return Summary("The clusters are distinct, but they touch.", detail, "fair")
-    return Summary("The clusters overlap heavily.", detail, "fair")
+    headline, tone = {
+        "clear": ("The clusters are well separated.", "good"),
+        "overlapping": ("The clusters are distinct, but they touch.", "fair"),
+        "none": ("No sign of real groups.", "poor"),
+    }[report.verdict]
+    return Summary(headline, detail, tone)
 
 
 def news(report: Report) -> "list[Finding]":
     """The findings, less those that only repeat a verdict of no natural groups."""
-    repeats = (
-        ("no_structure", "split") if report.selection and report.selection.verdict == "none" else ()
-    )
+    repeats = ("no_structure", "split") if report.selection and report.verdict == "none" else ()
     return [each for each in report.findings if each.kind not in repeats]
-
-
-def algorithm_title(algorithm: str) -> str:
-    return ALGORITHM_TITLES.get(algorithm, algorithm)
 
 
 def preferences(search: "Search") -> str | None:
@@ -112,7 +97,7 @@ def preferences(search: "Search") -> str | None:
     if not search.preferred:
         return None
     backers = _grouped((INDICES[name].title, k) for name, k in search.preferred.items())
-    method = algorithm_title(search.swept)
+    method = search.titles[search.swept]
     if len(backers) == 1:
         return f"For {method}, the indices agree on k={next(iter(backers))}."
     votes = ", ".join(f"k={k} ({', '.join(titles)})" for k, titles in backers.items())

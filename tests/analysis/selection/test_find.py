@@ -2,6 +2,9 @@
 
 import numpy as np
 import pytest
+from clustergrade.analysis.search import sample
+from clustergrade.analysis.search.records import ALGORITHMS
+from clustergrade.analysis.search.stability import best_matches
 from samples import blobs
 from scipy import sparse
 from sklearn import datasets
@@ -11,9 +14,6 @@ from sklearn.metrics import adjusted_rand_score as ari
 from sklearn.preprocessing import scale
 
 import clustergrade as cg
-from clustergrade.analysis.search import sample
-from clustergrade.analysis.search.records import ALGORITHMS
-from clustergrade.analysis.search.stability import best_matches
 
 MOONS = datasets.make_moons(400, noise=0.05, random_state=0)
 

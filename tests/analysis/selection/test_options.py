@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 import sklearn
+from clustergrade.analysis.search import sample
 from sklearn.cluster import DBSCAN, HDBSCAN, KMeans
 from sklearn.datasets import make_blobs
 from sklearn.decomposition import PCA
@@ -12,7 +13,6 @@ from sklearn.preprocessing import StandardScaler
 
 import clustergrade as cg
 from clustergrade.analysis.findings import scale
-from clustergrade.analysis.search import sample
 from clustergrade.indices import scoresheet
 
 CENTRES = np.array([[0, 0, 0], [8, 0, 0], [0, 8, 0]])

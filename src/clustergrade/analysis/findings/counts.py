@@ -1,40 +1,39 @@
 """Findings that counting settles: a few outliers, much noise, many misplaced rows."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 
 import numpy as np
 
-from clustergrade.analysis.findings.case import Case
-from clustergrade.analysis.findings.records import Finding
+from clustergrade.analysis.constants import HANDFUL
+from clustergrade.analysis.findings.context import CheckContext
+from clustergrade.analysis.findings.examination import Examination
+from clustergrade.analysis.findings.finding import Finding
 
 # One cluster with this share of the clustered rows decides the silhouette by itself.
 BULK = 0.9
-# Under this many rows, or under this share of them, a cluster is outliers however tight it is.
-HANDFUL = 10
+# Under a handful of rows, or under this share of them, a cluster is outliers however tight it is.
 HANDFUL_SHARE = 0.001
 # A larger one is outliers if it is this many times more spread out than the bulk, and so no group.
 SCATTERED = 2.5
 # Density methods leave about a tenth of good data as noise.
 MUCH_NOISE = 0.2
-# k-means leaves under 3% of silhouettes negative and Ward's method about 5%. One cluster may have
-# three times the overall share before it stands out, and a couple of rows are never many.
-MANY_NEGATIVE = 0.08
-MANY_NEGATIVE_IN_ONE = 0.25
-FEWEST_NEGATIVE = 3
+# Real classes whose rows mostly keep their neighbours have up to 6% of them misplaced. A couple of
+# rows are never many.
+MANY_MISPLACED, FEWEST_MISPLACED = 0.08, 3
 
 
-def trivial(case: Case) -> Iterator[Finding]:
-    sizes, bulk = case.sizes, int(case.sizes.argmax())
+def trivial(context: CheckContext) -> Iterator[Finding]:
+    sizes, bulk = context.sizes, int(context.sizes.argmax())
     few = np.delete(np.arange(len(sizes)), bulk)
     rows, total = int(sizes[few].sum()), int(sizes.sum())
     outliers = (sizes < max(HANDFUL, HANDFUL_SHARE * total)) | (
-        case.spread > SCATTERED * case.spread[bulk]
+        context.spread > SCATTERED * context.spread[bulk]
     )
     if (sizes[bulk] >= BULK * total or rows == 1) and outliers[few].all():
-        yield case.finding(
+        yield context.finding(
             "trivial",
             few.tolist(),
-            f"{case.named([bulk])} holds {sizes[bulk]:,} of {total:,} clustered rows, so the "
+            f"{context.named([bulk])} holds {sizes[bulk]:,} of {total:,} clustered rows, so the "
             f"scores only say how far off the other {'row is' if rows == 1 else f'{rows:,} are'}. "
             "Check for errors there, then cluster again without the outliers, or on the "
             "logarithms of skewed columns.",
@@ -43,11 +42,11 @@ def trivial(case: Case) -> Iterator[Finding]:
         )
 
 
-def noise(case: Case) -> Iterator[Finding]:
-    total = len(case.sheet.codes)
-    rows = total - int(case.sizes.sum())
+def noise(context: CheckContext) -> Iterator[Finding]:
+    total = len(context.sheet.codes)
+    rows = total - int(context.sizes.sum())
     if rows >= MUCH_NOISE * total:
-        yield case.finding(
+        yield context.finding(
             "noise",
             [],
             f"{rows:,} of {total:,} rows ({rows / total:.0%}) are in no cluster. Every index but "
@@ -58,22 +57,22 @@ def noise(case: Case) -> Iterator[Finding]:
         )
 
 
-def misplaced(case: Case, excused: Collection[int]) -> Iterator[Finding]:
-    """In ``excused`` clusters, the shape accounts for negative silhouettes."""
-    shares = case.negative.copy()
-    shares[list(excused)] = 0
-    rows = np.round(shares * case.sizes)
-    bar = MANY_NEGATIVE if rows.sum() >= MANY_NEGATIVE * case.sizes.sum() else MANY_NEGATIVE_IN_ONE
-    clusters = np.flatnonzero(shares >= bar).tolist()
-    count, total = int(rows[clusters].sum()), int(case.sizes[clusters].sum())
-    if count >= FEWEST_NEGATIVE:
-        about = "" if case.sheet.silhouettes.exact else "about "
-        yield case.finding(
-            "misplaced",
-            clusters,
-            f"{case.named(clusters)}: {about}{count:,} of {total:,} rows ({count / total:.0%}) are "
-            "nearer, on average, to another cluster than to their own. Look at the rows with a "
-            "negative silhouette: their labels may be wrong, or not follow these columns.",
-            rows=count,
-            share=count / total,
-        )
+def misplaced(context: CheckContext, seen: Examination) -> Iterator[Finding]:
+    """A low silhouette alone may show a cluster's shape, so the neighbours must say so too."""
+    k, clustered = len(context.sizes), seen.codes >= 0
+    drawn = np.bincount(seen.codes[clustered], minlength=k)
+    wrong = np.bincount(seen.codes[seen.misplaced], minlength=k)
+    if wrong.sum() < max(MANY_MISPLACED * drawn.sum(), FEWEST_MISPLACED):
+        return
+    clusters = np.flatnonzero(wrong >= MANY_MISPLACED * drawn.clip(1)).tolist()
+    share, total = wrong[clusters].sum() / drawn[clusters].sum(), int(context.sizes[clusters].sum())
+    about = "" if drawn[clusters].sum() == total else "about "
+    yield context.finding(
+        "misplaced",
+        clusters,
+        f"{context.named(clusters)}: {about}{round(share * total):,} of {total:,} rows "
+        f"({share:.0%}) lie among the rows of other clusters. Look at those with a low "
+        "silhouette: their labels may be wrong, or not follow these columns.",
+        rows=round(share * total),
+        share=share,
+    )

@@ -1,37 +1,39 @@
-"""Runs every check on one clustering."""
+"""Runs every check on one clustering, and gives its verdict."""
 
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Hashable, Sequence
 
-from clustergrade.analysis.findings.case import Case
+from clustergrade.analysis.density.borders import is_testable
+from clustergrade.analysis.findings.context import CheckContext
 from clustergrade.analysis.findings.counts import misplaced, noise, trivial
-from clustergrade.analysis.findings.inspection import inspect
-from clustergrade.analysis.findings.partition import merged, shape, split, undersold
-from clustergrade.analysis.findings.records import Diagnosis
+from clustergrade.analysis.findings.density import merged, no_structure, shape, split
+from clustergrade.analysis.findings.examination import Examination
+from clustergrade.analysis.findings.finding import Diagnosis
 from clustergrade.analysis.findings.scale import scale
-from clustergrade.analysis.findings.structure import no_structure
+from clustergrade.analysis.geometry.subsample import WorkingSample
+from clustergrade.analysis.selection.verdict import verdict_of
 from clustergrade.indices.scoresheet import Scoresheet
 from clustergrade.parallel.executor import single_threaded_libraries
 
 
 def diagnose(
     sheet: Scoresheet,
-    *,
-    names: Sequence[Any],
-    column_names: Sequence[Any] | None = None,
-    random_state: Any = 0,
+    sample: WorkingSample,
+    names: Sequence[Hashable],
+    column_names: Sequence[str] | None = None,
 ) -> Diagnosis:
     """``names`` has each cluster's label. A good clustering gets no finding."""
-    case = Case(sheet, names, random_state)
+    context = CheckContext(sheet, names)
     with single_threaded_libraries():
-        seen = inspect(case)
-        scaling, standardised = scale(case, column_names)
-        not_round = undersold(case, seen)
-        findings = [*trivial(case), *scaling]
-        # Outliers, a loud column or odd shapes hide groups from the silhouette that this rests on.
-        groupless = [] if findings or not_round else list(no_structure(case, seen))
+        seen = Examination(context, sample)
+        silhouette = sheet.score("silhouette").value or 0.0
+        verdict = verdict_of(seen.borders, lambda: silhouette, bool(seen.parts))
+        scaling, standardised = scale(context, column_names)
+        outliers, wrong = list(trivial(context)), list(misplaced(context, seen))
+        findings = [*outliers, *scaling]
+        if verdict == "none" and is_testable(sample) and not outliers:
+            findings.append(no_structure(context, seen))
         # Naming every border of many slices would only say that again.
-        cuts = [] if groupless and len(case.sizes) > 2 else split(case, seen)
-        findings += [*groupless, *merged(case, seen), *cuts, *shape(case, not_round)]
-        findings += [*noise(case), *misplaced(case, not_round)]
-    return Diagnosis(findings, standardised)
+        cuts = [] if verdict == "none" and len(sheet.sizes) > 2 else split(context, seen)
+        findings += [*wrong, *merged(context, seen), *cuts]
+        findings += [*(shape(context, seen) if verdict != "none" else ()), *noise(context)]
+    return Diagnosis(verdict, findings, standardised)

@@ -1,17 +1,16 @@
 """Whether a few columns drown out the others, and the scores once they do not."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 from scipy.special import ndtri
 
-from clustergrade.analysis.findings.case import MOST_NAMED, Case, unit_sized
-from clustergrade.analysis.findings.records import Diagnosis
+from clustergrade.analysis.findings.context import MOST_NAMED, CheckContext, unit_sized
+from clustergrade.analysis.findings.finding import Finding
 from clustergrade.distances.space import MetricSpace
 from clustergrade.indices.scoresheet import ALWAYS_EXACT_ROWS, CONFIDENCE, Score, Scoresheet
 from clustergrade.utils.phrases import listing
-from clustergrade.utils.typing import Doubles
+from clustergrade.utils.typing import Doubles, Integers
 
 # These metrics rescale the rows or columns themselves.
 SCALE_FREE = ("cosine", "correlation", "mahalanobis", "seuclidean")
@@ -30,18 +29,20 @@ MOST_STANDARDISED = 1 << 23
 STEADY = ("silhouette", "davies_bouldin")
 
 
-def scale(case: Case, column_names: Sequence[Any] | None) -> Diagnosis:
-    space = case.sheet.space
-    if not case.has_columns or space.metric in SCALE_FREE:
-        return Diagnosis([], None)
-    rows = case.draw_evenly(SPREAD_ROWS)
+def scale(
+    context: CheckContext, column_names: Sequence[str] | None
+) -> tuple[list[Finding], dict[str, Score] | None]:
+    space = context.sheet.space
+    if not context.has_columns or space.metric in SCALE_FREE:
+        return [], None
+    rows = context.draw_evenly(SPREAD_ROWS)
     block = unit_sized(space.points.take(rows))
-    loud, share, times = _loud_columns(block, case.sheet.codes[rows])
+    loud, share, times = _loud_columns(block, context.sheet.codes[rows])
     if not loud:
-        return Diagnosis([], None)
-    scores, scored = _standardised_scores(case)
+        return [], None
+    scores, scored = _standardised_scores(context)
     names = [f"column {at}" if column_names is None else str(column_names[at]) for at in loud]
-    silhouette, raw = scores["silhouette"].value, case.sheet.score("silhouette").value
+    silhouette, raw = scores["silhouette"].value, context.sheet.score("silhouette").value
     where = "" if scored == space.rows else f" (on a sample of {scored:,} rows)"
     after = (
         ""
@@ -54,11 +55,11 @@ def scale(case: Case, column_names: Sequence[Any] | None) -> Diagnosis:
         f"{listing(names, MOST_NAMED)}, with {times:,.0f} times the spread of a typical other "
         f"column.{after} Unless that weight is meant, standardise the columns and cluster again."
     )
-    finding = case.finding("scale", [], message, columns=names, share=share, times=times)
-    return Diagnosis([finding], scores)
+    finding = context.finding("scale", [], message, columns=names, share=share, times=times)
+    return [finding], scores
 
 
-def _loud_columns(block: Doubles, codes: Any) -> tuple[list[int], float, float]:
+def _loud_columns(block: Doubles, codes: Integers) -> tuple[list[int], float, float]:
     total = block.var(axis=0)
     order = np.argsort(-total, kind="stable")[: np.count_nonzero(total)]
     shares = np.cumsum(total[order]) / (total.sum() or 1)
@@ -78,12 +79,14 @@ def _loud_columns(block: Doubles, codes: Any) -> tuple[list[int], float, float]:
     return loud.tolist(), float(shares[count - 1]), times
 
 
-def _standardised_scores(case: Case) -> tuple[dict[str, Score], int]:
-    sheet, space = case.sheet, case.sheet.space
+def _standardised_scores(context: CheckContext) -> tuple[dict[str, Score], int]:
+    sheet, space = context.sheet, context.sheet.space
     most = space.rows if sheet.exact else MOST_STANDARDISED // space.points.columns
     rows = np.arange(min(space.rows, most))
     if space.rows > most:
-        rows = np.sort(case.random.choice(space.rows, min(most, ALWAYS_EXACT_ROWS), replace=False))
+        rows = np.sort(
+            context.random.choice(space.rows, min(most, ALWAYS_EXACT_ROWS), replace=False)
+        )
     block = unit_sized(space.points.take(rows))
     spread = block.std(axis=0)
     block /= np.where(spread > 0, spread, 1)

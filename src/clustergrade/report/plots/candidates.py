@@ -14,7 +14,7 @@ from clustergrade.report.plots.style import COLOURS, FONT_POINTS, GREY, INK, LIT
 from clustergrade.report.report import Report
 
 if TYPE_CHECKING:
-    from clustergrade.analysis.search.records import Candidate
+    from clustergrade.analysis.selection.results import Candidate
 
 # More bars than this in a panel leave no room for their names.
 MAX_BARS = 10

@@ -1,0 +1,59 @@
+"""Carries a fit from the sample to all rows, and to new ones."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from clustergrade.analysis.candidates.fit import Fit, Model, size_order
+from clustergrade.analysis.candidates.user_estimators import FittedEstimator
+from clustergrade.analysis.geometry.embedding import Projection
+from clustergrade.analysis.geometry.nearest import by_blocks, nearest_point
+from clustergrade.analysis.geometry.subsample import WorkingSample
+from clustergrade.distances.space import MetricSpace
+from clustergrade.inputs.arrays.labels import NOISE
+from clustergrade.utils.typing import Doubles, Integers, Matrix
+
+
+class Exemplars(NamedTuple):
+    """For an algorithm with no model: a row follows the nearest of these."""
+
+    points: Doubles
+    labels: Integers
+
+    def predict(self, rows: Doubles) -> Integers:
+        return self.labels[nearest_point(self.points, rows)]
+
+
+class Assigner(NamedTuple):
+    """All that it takes to place new rows. ``codes`` has each model label's segment."""
+
+    projection: Projection
+    model: Model
+    codes: Integers
+
+    def labels(self, matrix: Matrix) -> Integers:
+        own_columns = isinstance(self.model, FittedEstimator)
+        return by_blocks(
+            lambda block: self.model.predict(
+                block if own_columns else self.projection.apply(block)
+            ),
+            matrix,
+        )
+
+    def assign(self, matrix: Matrix) -> Integers:
+        # A model may name a cluster that holds none of the rows it was fitted to.
+        return self.codes[np.minimum(self.labels(matrix), len(self.codes) - 1)]
+
+
+def extended(
+    space: MetricSpace, sample: WorkingSample, nearest: Integers, fit: Fit
+) -> tuple[Integers, Assigner | None]:
+    """Every row's segment, numbered from the largest. ``nearest`` has each row's sampled one."""
+    assert fit.labels is not None
+    model = fit.model or Exemplars(sample.rows, fit.labels)
+    assigner = sample.projection and Assigner(sample.projection, model, np.array([NOISE]))
+    by_model = assigner and fit.model and not sample.complete
+    labels = assigner.labels(space.matrix) if assigner and by_model else fit.labels[nearest]
+    table = size_order(labels)
+    table[table > table[labels].max()] = NOISE
+    return table[labels], assigner and assigner._replace(codes=table)

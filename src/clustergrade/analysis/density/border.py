@@ -1,0 +1,128 @@
+"""The border test: how much thinner the rows lie between two clusters than inside them."""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy.linalg import eigh
+from scipy.spatial import cKDTree
+from scipy.spatial.distance import cdist
+from scipy.special import xlogy
+
+from clustergrade.analysis.constants import DEPTH, HANDFUL, LINKS, MOST_FROM_LINE, SURE, THIN
+from clustergrade.utils.typing import Doubles, Integers
+
+# Discs are laid on this many spots of each cluster and of the border, and hold at most this many
+# rows. More cost time and tell no more.
+_SPOTS, _FULLEST = 24, 400
+
+
+class Dip(NamedTuple):
+    """Rows in a window on the sparser cluster's peak, and in as large a one on the border."""
+
+    peaks: Integers
+    valleys: Doubles
+
+    def z(self, depth: float = 1.0) -> float:
+        """That at some window size, the valley has under ``depth`` times the peak's density."""
+        peak, valley = self.peaks, self.valleys
+        mean = (peak + valley) / (1 + depth)
+        deviance = 2 * (xlogy(peak, peak / mean) + xlogy(valley, valley / (mean * depth)))
+        return float((np.sqrt(deviance.clip(0)) * np.sign(depth * peak - valley)).max())
+
+
+class Border(NamedTuple):
+    """Three views of one border. The line sees compact groups in any number of columns, but a
+    bent cluster piles up along any line; the plane sees bent and nested shapes; and ``neck``, the
+    log of the links that a cut would cross over those that do, sees narrow gaps and bridges.
+    """
+
+    line: Dip
+    straightness: float
+    plane: Dip
+    neck: float
+
+    @property
+    def strength(self) -> float:
+        """Above 0 there is more likely a deep valley than not."""
+        line = self.straightness * min(self.line.z(DEPTH), MOST_FROM_LINE)
+        return line + self.plane.z(DEPTH) + self.neck
+
+    @property
+    def cut(self) -> float:
+        """From 0 for a valley to 1 for a cut through dense ground."""
+        return min(max((SURE - self.strength) / (2 * SURE), 0.0), 1.0)
+
+    @property
+    def dip(self) -> float:
+        """The z-score for a dip of any depth. The plane has many more places to find one in."""
+        return max(self.straightness * self.line.z(), self.plane.z() - 1, self.strength - 1)
+
+    @property
+    def density(self) -> float:
+        """At the border, as a share of that at the lower peak."""
+        return float(min(self.line.valleys[0], self.plane.valleys[0]) / self.line.peaks[0])
+
+
+def measure(first: Doubles, second: Doubles, links: int, thinness: float) -> Border:
+    """``links`` of the neighbour graph join the two, and ``thinness`` is 1 / their dimension."""
+    view, rows = _view(first, second), min(len(first), len(second))
+    sides = view[: len(first)], view[len(first) :]
+    counts = rows >> np.arange(1, rows.bit_length())
+    counts = np.unique(counts[(counts >= HANDFUL * 0.8) | (counts == counts[0])].clip(1, _FULLEST))
+    expected = (1 - thinness) * np.log(rows) + LINKS - THIN * thinness
+    return Border(
+        _dip(sides[0][:, :1], sides[1][:, :1], counts[-1:]),
+        min(map(_straightness, sides)),
+        _dip(*sides, counts[::-1]),
+        float(expected - np.log(max(links, 1))),
+    )
+
+
+def _view(first: Doubles, second: Doubles) -> Doubles:
+    """Places along Fisher's direction, and along the widest direction across it.
+
+    A row is placed by the line fitted without it. With many columns it would otherwise pull the
+    line its own way, and so open a valley that is not there.
+    """
+    rows = np.vstack([first, second])
+    rows -= rows.mean(axis=0)
+    rows /= abs(rows).max() or 1
+    (count, width), scatter = rows.shape, rows.T @ rows
+    side = (np.arange(count) >= len(first)) - len(second) / count
+    apart = side @ rows
+    spread = (scatter.trace() - apart @ apart / (side @ side)) / count
+    inverse = np.linalg.inv(scatter + max(spread, 1e-9 * count) * np.eye(width))
+    leverage = np.einsum("ij,ij->i", rows @ inverse, rows) + 1 / count
+    length = np.linalg.norm(weights := inverse @ apart) or 1.0
+    along = (rows @ weights - leverage * side) / (1 - leverage) / length
+    flat = np.eye(width) - np.outer(weights, weights) / length**2
+    widest = eigh(flat @ scatter @ flat, subset_by_index=(width - 1,) * 2, check_finite=False)[1]
+    return np.column_stack([along, rows @ (flat @ widest)])
+
+
+def _straightness(side: Doubles) -> float:
+    """The square of the share of the spread along the line that no parabola across it explains."""
+    along, across = (side - side.mean(axis=0)).T
+    terms = np.vander(across / (abs(across).max() or 1), 3)
+    residual = along - terms @ np.linalg.lstsq(terms.T @ terms, along @ terms)[0]
+    chance = (len(side) - 1) / max(len(side) - 3, 1)
+    return float(min(chance * (residual @ residual) / (along @ along or 1), 1.0) ** 2)
+
+
+def _dip(first: Doubles, second: Doubles, counts: Integers) -> Dip:
+    """Each disc is as wide as it takes to hold that count where the sparser cluster is dense."""
+    radii = np.maximum(_reach(first, counts), _reach(second, counts))[:, None, None]
+    fewer, more = sorted((first, second), key=len)
+    tree = cKDTree(fewer, balanced_tree=False, compact_nodes=False)
+    gaps, nearest = map(np.asarray, tree.query(more))
+    closest = gaps.argsort(kind="stable")[:_SPOTS]
+    spots = (more[closest] + fewer[nearest[closest]]) / 2
+    a, b = ((cdist(spots, side, "sqeuclidean") <= radii).sum(axis=2) for side in (first, second))
+    # The harmonic mean: a dense side must not make up for an empty one.
+    return Dip(counts, (4 * a * b / np.maximum(a + b, 1)).max(axis=1))
+
+
+def _reach(side: Doubles, counts: Integers) -> Doubles:
+    squares = np.sort(cdist(side[:_SPOTS], side, "sqeuclidean"), axis=1)[:, counts]
+    # Not the densest spot, which owes too much to luck.
+    return np.asarray(np.sort(squares, axis=0)[len(squares) // 5])

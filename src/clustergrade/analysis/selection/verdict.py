@@ -1,0 +1,36 @@
+"""Whether a partition's clusters are clear, overlapping, or slices of data without groups."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from clustergrade.analysis.constants import LEAST_DIP, TINY_CLEAR, TINY_OVERLAPPING
+from clustergrade.analysis.density.borders import Borders, is_testable
+from clustergrade.analysis.density.parts import two_parts
+from clustergrade.analysis.selection.results import Verdict
+
+
+def shows_groups(borders: Borders) -> bool:
+    return borders.dip >= LEAST_DIP
+
+
+def verdict_of(
+    borders: Borders, silhouette: Callable[[], float], merged: bool | None = None
+) -> Verdict:
+    """``merged`` says whether some cluster is really two, where the caller has looked already."""
+    if not is_testable(borders.sample):
+        value = 0.0 if borders.handful else silhouette()
+        return (
+            "clear"
+            if value >= TINY_CLEAR
+            else "overlapping"
+            if value >= TINY_OVERLAPPING
+            else "none"
+        )
+    groups = shows_groups(borders)
+    if groups and any(borders.border(merge).cut > 0 for merge in borders.merges):
+        return "overlapping"
+    if merged is None:
+        clusters = (np.flatnonzero(borders.codes == code) for code in range(len(borders.sizes)))
+        merged = any(two_parts(borders.sample, nodes) for nodes in clusters)
+    return "overlapping" if merged else "clear" if groups else "none"
