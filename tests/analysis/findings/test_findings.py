@@ -14,6 +14,7 @@ from sklearn.preprocessing import scale
 import clustergrade as cg
 from clustergrade.analysis.findings import scale as scale_check
 from clustergrade.analysis.findings.diagnose import diagnose
+from clustergrade.analysis.geometry.subsample import draw
 from clustergrade.distances.space import MetricSpace
 from clustergrade.indices.scoresheet import Scoresheet
 
@@ -42,7 +43,7 @@ def kmeans(X, k):
 
 def diagnosis(X, labels, metric="euclidean", **options):
     sheet = Scoresheet(MetricSpace(X, metric), np.asarray(labels, np.int32))
-    return diagnose(sheet, names=range(len(sheet.sizes)), **options)
+    return diagnose(sheet, draw(sheet.space, 0), range(len(sheet.sizes)), **options)
 
 
 def found(X, labels, metric="euclidean"):
@@ -121,7 +122,7 @@ def test_stray_labels_are_misplaced_and_do_not_join_distant_clusters():
     labels[::7] = (labels[::7] + 1) % 3
     result = {each.kind: each for each in diagnosis(X, labels).findings}
     assert "split" not in result
-    assert result["misplaced"].evidence["rows"] == (cg.silhouette_samples(X, labels) < 0).sum()
+    assert result["misplaced"].evidence["rows"] == pytest.approx(len(labels[::7]), abs=3)
 
 
 def test_outliers_are_trivial_but_a_small_tight_group_is_not():
@@ -160,7 +161,7 @@ def test_a_column_that_parts_good_clusters_is_not_a_matter_of_scale():
 def test_large_data_is_standardised_on_a_sample_and_says_so(monkeypatch):
     monkeypatch.setattr(scale_check, "MOST_STANDARDISED", 600)
     X, labels = blobs(sizes=(500, 500))
-    [finding, *_], scores = diagnosis(X * [1, 1000], labels)
+    _, [finding, *_], scores = diagnosis(X * [1, 1000], labels)
     assert "sample of 300 rows" in finding.message
     value, margin, _ = scores["silhouette"]
     assert abs(value - cg.silhouette_score(scale(X), labels)) < margin < 0.05
@@ -237,7 +238,7 @@ def test_the_faults_among_a_thousand_clusters_are_found_in_bounded_memory():
     sheet = Scoresheet(MetricSpace(X), labels.astype(np.int32))
     assert sheet.silhouettes
     tracemalloc.start()
-    findings = diagnose(sheet, names=range(1000)).findings
+    findings = diagnose(sheet, draw(sheet.space, 0), range(1000)).findings
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert [(each.kind, each.clusters) for each in findings] == [

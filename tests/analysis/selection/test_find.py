@@ -2,9 +2,6 @@
 
 import numpy as np
 import pytest
-from clustergrade.analysis.search import sample
-from clustergrade.analysis.search.records import ALGORITHMS
-from clustergrade.analysis.search.stability import best_matches
 from samples import blobs
 from scipy import sparse
 from sklearn import datasets
@@ -14,6 +11,9 @@ from sklearn.metrics import adjusted_rand_score as ari
 from sklearn.preprocessing import scale
 
 import clustergrade as cg
+from clustergrade.analysis.candidates.registry import ALGORITHMS
+from clustergrade.analysis.geometry import subsample
+from clustergrade.analysis.selection.stability import best_matches
 
 MOONS = datasets.make_moons(400, noise=0.05, random_state=0)
 
@@ -44,7 +44,7 @@ def test_real_data_with_many_columns(name, prepare, least):
     assert ari(truth, cg.find(prepare(X), raw=True).labels) >= least
 
 
-def test_the_range_of_k_widens_to_fifty_groups():
+def test_fifty_groups():
     truth = np.arange(1500) % 50
     X = np.column_stack(np.divmod(truth, 10)) * 8 + np.random.default_rng(0).normal(size=(1500, 2))
     found = cg.find(X, raw=True)
@@ -107,9 +107,9 @@ def test_rounding_and_copies_make_no_groups():
 
 
 @pytest.mark.parametrize("algorithm", ALGORITHMS)
-@pytest.mark.parametrize("most_rows", [sample.MOST_ROWS, 150], ids=["whole", "sampled"])
+@pytest.mark.parametrize("most_rows", [subsample.MOST_ROWS, 150], ids=["whole", "sampled"])
 def test_every_algorithm_labels_all_rows_and_predicts(algorithm, most_rows, monkeypatch):
-    monkeypatch.setattr(sample, "MOST_ROWS", most_rows)
+    monkeypatch.setattr(subsample, "MOST_ROWS", most_rows)
     X, truth = blobs((200, 150, 100))
     found = cg.find(X, k=3, algorithms=[algorithm], raw=True)
     assert found.algorithm == algorithm
@@ -123,6 +123,7 @@ def test_the_answer_depends_on_the_seed_alone():
     first = cg.find(X).to_dict()
     with cg.config_context(threads=1):
         assert cg.find(X).to_dict() == first
+    assert cg.find(X, random_state=1).to_dict() != first
 
 
 @pytest.mark.parametrize("change", [lambda X: X * 1e-200, lambda X: X + 1e9, sparse.csr_array])

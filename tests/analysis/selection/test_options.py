@@ -3,7 +3,6 @@
 import numpy as np
 import pytest
 import sklearn
-from clustergrade.analysis.search import sample
 from sklearn.cluster import DBSCAN, HDBSCAN, KMeans
 from sklearn.datasets import make_blobs
 from sklearn.decomposition import PCA
@@ -13,6 +12,7 @@ from sklearn.preprocessing import StandardScaler
 
 import clustergrade as cg
 from clustergrade.analysis.findings import scale
+from clustergrade.analysis.geometry import subsample
 from clustergrade.indices import scoresheet
 
 CENTRES = np.array([[0, 0, 0], [8, 0, 0], [0, 8, 0]])
@@ -67,7 +67,7 @@ def test_find_and_the_scorer_charge_for_noise_too(by):
 
 
 def test_exact_scores_every_candidate_in_full(monkeypatch):
-    monkeypatch.setattr(sample, "MOST_ROWS", 100)
+    monkeypatch.setattr(subsample, "MOST_ROWS", 100)
     options = {"k": range(2, 7), "algorithms": ["kmeans", "ward"]}
     assert cg.find(X, **options).candidates.dbcv.isna().any()
     assert cg.find(X, **options, exact=True).candidates.dbcv.notna().all()
@@ -91,7 +91,7 @@ def test_exact_standardises_every_row(monkeypatch):
 def test_the_seed_reaches_the_estimate(monkeypatch, verb):
     monkeypatch.setattr(scoresheet, "ALWAYS_EXACT_ROWS", 0)
     monkeypatch.setattr(scoresheet, "WORK_LIMIT", 0)
-    monkeypatch.setattr(sample, "MOST_ROWS", 200)
+    monkeypatch.setattr(subsample, "MOST_ROWS", 200)
     rows, labels = make_blobs(40_000, centers=5 * CENTRES, random_state=0)
     first, again, other = (verb(rows, labels, random_state=seed) for seed in (1, 1, 2))
     assert first.estimated

@@ -1,10 +1,14 @@
 """Runs algorithms over their settings, each setting once."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+import numpy as np
 
 from clustergrade.analysis.candidates.fit import Algorithm, Fit, Setting, by_size, count_clusters
 from clustergrade.analysis.candidates.leiden import LEIDEN
 from clustergrade.analysis.geometry.subsample import WorkingSample
+from clustergrade.inputs.arrays.labels import NOISE
 from clustergrade.parallel.executor import run
 
 Job = tuple[Algorithm, Setting]
@@ -14,8 +18,8 @@ KS = (*range(2, 11), 12, 15, 20, 26, 35, 50, 80)
 
 
 class Sweep:
-    def __init__(self, sample: WorkingSample) -> None:
-        self.sample = sample
+    def __init__(self, sample: WorkingSample, min_share: float = 0.0) -> None:
+        self.sample, self._min_share = sample, min_share
         self._fits: dict[Job, Fit] = {}
 
     def fits(self, algorithms: Iterable[Algorithm], ks: Sequence[int] | None) -> list[Fit]:
@@ -38,7 +42,8 @@ class Sweep:
         new = [job for job in jobs if job not in self._fits]
         _ = self.sample.graph  # on all threads, before each takes a job
         fitted = run(fit_one, new, self.sample, title="Fitting candidates", remote=True)
-        self._fits |= {job: fit for fit, job in zip(fitted, new, strict=True)}
+        for fit, job in zip(fitted, new, strict=True):
+            self._fits[job] = with_least_share(self.sample, fit, self._min_share)
         return [self._fits[job] for job in jobs]
 
 
@@ -75,3 +80,20 @@ def fit_one(sample: WorkingSample, job: Job) -> Fit:
             criterion,
         )
     return Fit(*job, name, k or found, settings, failure=failure)
+
+
+def with_least_share(sample: WorkingSample, fit: Fit, share: float) -> Fit:
+    """Smaller clusters join their neighbours, the smallest first."""
+    if fit.labels is None or fit.whole is None:
+        return fit
+    whole, least = fit.whole, share * len(fit.whole)
+    while (sizes := np.bincount(whole))[-1] < least and len(sizes) > 2:
+        whole = by_size(sample.without_noise(np.where(whole == len(sizes) - 1, NOISE, whole)))
+    if sizes[-1] < least:
+        return replace(fit, labels=None, whole=None, failure="has a segment under min_share")
+    if whole is fit.whole:
+        return fit
+    name = f"{fit.name}, joined to {len(sizes)}"
+    return replace(
+        fit, name=name, k=len(sizes), labels=whole, whole=whole, model=None, criterion=None
+    )

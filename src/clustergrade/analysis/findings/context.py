@@ -3,6 +3,7 @@
 from collections.abc import Hashable, Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 
 from clustergrade.analysis.findings.finding import Finding, Kind
 from clustergrade.distances.row_blocks import cut
@@ -34,8 +35,8 @@ class CheckContext:
         width = 1 + (points.source.nnz // points.rows if points.sparse else points.columns)
         self.most_rows = max(MOST_CELLS // width, 100)
 
-    def _means(self, values: NDArray[Any]) -> Floats:
-        sums = tally(self.sheet.codes, NOISE, len(self.sizes) + 1, values)
+    def _means(self, values: NDArray[np.floating | np.bool_]) -> Floats:
+        sums = tally(self.sheet.codes, NOISE, len(self.sizes) + 1, values.astype(float, copy=False))
         return np.asarray(sums[1:] / self.sizes)
 
     def draw(self, wanted: Floats) -> Integers:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from itertools import islice
-from numbers import Integral
+from numbers import Integral, Real
 from typing import Any
 
 from clustergrade.analysis.candidates.fit import Algorithm
@@ -49,6 +49,14 @@ def check_algorithms(algorithms: object) -> list[Algorithm]:
     names = unique_names([*ALGORITHMS, *(type(entry).__name__ for entry in estimators)])
     own = [algorithm for name, algorithm in ALGORITHMS.items() if name in named]
     return own + list(map(as_algorithm, names[len(ALGORITHMS) :], estimators))
+
+
+def check_min_share(share: object) -> float:
+    if share is None:
+        return 0.0
+    if not isinstance(share, Real) or not 0 <= float(share) <= 0.5:
+        raise ValueError(f"min_share must be from 0 to 0.5, such as 0.05 for 5%; not {share!r}.")
+    return float(share)
 
 
 def check_by(by: object) -> str:

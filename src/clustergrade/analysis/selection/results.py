@@ -39,6 +39,7 @@ class Level(NamedTuple):
     smallest: float
     largest: float
     candidate: str
+    stability: float | None = None  # its segments' mean, where there are no natural groups
 
 
 @dataclass(frozen=True, eq=False)

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 
 import numpy as np
 
@@ -10,7 +10,7 @@ from clustergrade.analysis.candidates.fit import Algorithm, Fit, count_clusters
 from clustergrade.analysis.candidates.kmeans import KMEANS
 from clustergrade.analysis.candidates.leiden import LEIDEN
 from clustergrade.analysis.candidates.sweep import KS, Sweep
-from clustergrade.analysis.density.borders import Borders
+from clustergrade.analysis.density.borders import Borders, is_testable
 from clustergrade.analysis.geometry.embedding import MOST_AXES
 from clustergrade.analysis.geometry.nearest import with_small_groups
 from clustergrade.analysis.geometry.subsample import draw
@@ -18,6 +18,7 @@ from clustergrade.analysis.selection import candidate_table, null_reference, opt
 from clustergrade.analysis.selection.agreement import Consensus
 from clustergrade.analysis.selection.ranking import Contender, Ranker
 from clustergrade.analysis.selection.results import Candidate, Level, Outcome, Search
+from clustergrade.analysis.selection.slicings import useful_slicings
 from clustergrade.analysis.selection.stability import stability
 from clustergrade.analysis.selection.verdict import verdict_of
 from clustergrade.distances.space import MetricSpace
@@ -42,6 +43,7 @@ class Searcher:
         by: str,
         exact: bool,
         seed: int,
+        min_share: float = 0.0,
     ) -> None:
         if space.rows < 3:
             raise ValueError(f"Finding groups takes at least 3 rows, not {space.rows}.")
@@ -49,7 +51,7 @@ class Searcher:
             self.sample, nearest = with_small_groups(space, draw(space, seed))
             if self.sample.distinct < 2:
                 raise ValueError("All rows are identical, so there are no groups to find.")
-            self._sweep = Sweep(self.sample)
+            self._sweep = Sweep(self.sample, min_share)
             self._fits = self._sweep.fits(algorithms, ks)
         self._ks, self._algorithms, self._by = ks, algorithms, by
         self._scores = candidate_table.FitScores(space, self.sample, nearest, exact)
@@ -111,6 +113,12 @@ class Searcher:
         if not contenders:
             raise ValueError(_nothing_found([failures[fit] for fit in wanted], ks))
         ordered, levels, chooser = ranker.order(list(contenders), by)
+        stabilities: dict[Contender, float] = {}
+        if by != chooser and is_testable(self.sample) and not (picked or ks or len(ordered) == 1):
+            measure = cache(lambda each: self._stability(contenders[each]))
+            levels = useful_slicings(ordered, measure)
+            stabilities = {each: measure(each) for each in levels}
+            ordered = list(dict.fromkeys([*levels, *ordered]))
         best, second = ordered[0], reasons.runner_up(ordered)
         why, winner = reasons.why_it_won(ranker, ordered, by, chooser), contenders[best]
         lost: dict[Fit, str | None] = {winner: None}
@@ -119,13 +127,18 @@ class Searcher:
         }
         lost |= {fit: "not picked" for fit in fits if fit not in lost and fit not in failures}
         lost |= failures
+        if len(stabilities) > 1:
+            why = f"Of {len(levels)} slicings, it has the best mix of stability and silhouette."
+            lost |= {
+                contenders[each]: "a less useful slicing" for each in ordered[1:] if each.round
+            }
         self._ranked += lost
         if picked:
             why = f"It is the best of the {len(ordered)} candidates that were picked from."
             why = why if len(ordered) > 1 else "It was picked."
         else:
             self._levels = {
-                contenders[each]: self._level(each, contenders[each]) for each in levels
+                contenders[e]: self._level(e, contenders[e], stabilities.get(e)) for e in levels
             }
         shown_levels = {fit: level for fit, level in self._levels.items() if fit.k != winner.k}
         if picked and len(shown_levels) == len(self._levels) > 1:
@@ -176,7 +189,11 @@ class Searcher:
             round=fit.algorithm.name == KMEANS.name,
         )
 
-    def _level(self, contender: Contender, fit: Fit) -> Level:
+    def _stability(self, fit: Fit) -> float:
+        assert fit.whole is not None
+        return float(np.nan_to_num(stability(self.sample, fit, fit.whole, fit.k or 0)).mean())
+
+    def _level(self, contender: Contender, fit: Fit, stable: float | None = None) -> Level:
         borders = Borders(self.sample, contender.labels)
         verdict = verdict_of(borders, lambda: contender.score("silhouette").value or 0.0)
         shares = np.bincount(contender.labels) / len(contender.labels)
@@ -188,6 +205,7 @@ class Searcher:
             float(shares.min()),
             float(shares.max()),
             fit.name,
+            stable,
         )
 
     def _notes(self) -> list[str]:

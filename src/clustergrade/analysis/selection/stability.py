@@ -12,21 +12,18 @@ from clustergrade.utils.typing import Doubles, Integers
 DRAWS = 8
 # The share of distinct rows in a bootstrap sample. Copies are left out: they would fake density.
 SHARE = 1 - 1 / np.e
-# Keeps the draws together about as quick as the search's own quadratic fits.
-MOST_ROWS = 2000
+# A limit on time: a draw has no more rows than the larger of these asks for.
+LEAST_ROWS, ROWS_PER_CLUSTER = 1000, 50
 
 
 def stability(sample: WorkingSample, fit: Fit, codes: Integers, k: int) -> Doubles:
     """Each cluster's mean Jaccard similarity to its best match. ``codes`` are the sample's."""
-    generator = np.random.default_rng(sample.seed)
-    count = len(codes)
-    size = min(round(SHARE * count), MOST_ROWS)
-    draws = [np.sort(generator.choice(count, size, replace=False)) for _ in range(DRAWS)]
-    shared = sample, (fit.algorithm, fit.setting)
+    if (key := (fit.algorithm, fit.setting)) not in (refits := sample.shared(_refits)):
+        parts = sample.shared(_parts, max(LEAST_ROWS, ROWS_PER_CLUSTER * (fit.k or 0) // 500 * 500))
+        fits = run(_refit, [part for _, part in parts], key, title="Stability", remote=True)
+        refits[key] = [(rows, labels) for labels, (rows, _) in zip(fits, parts, strict=True)]
     total, seen = np.zeros(k), np.zeros(k)
-    for rows, labels in zip(
-        draws, run(_refit, draws, shared, title="Stability", remote=True), strict=True
-    ):
+    for rows, labels in refits[key]:
         if labels is not None:
             total += best_matches(codes[rows], labels, k)
             seen += np.bincount(codes[rows] + 1, minlength=k + 1)[1:] > 0
@@ -43,5 +40,16 @@ def best_matches(codes: Integers, others: Integers, k: int) -> Doubles:
     return best
 
 
-def _refit(shared: tuple[WorkingSample, Job], rows: Integers) -> Integers | None:
-    return fit_one(shared[0].part(rows), shared[1]).labels
+def _parts(sample: WorkingSample, most: int) -> list[tuple[Integers, WorkingSample]]:
+    generator, count = np.random.default_rng(sample.seed), len(sample.index)
+    size = min(round(SHARE * count), most)
+    draws = (np.sort(generator.choice(count, size, replace=False)) for _ in range(DRAWS))
+    return [(rows, sample.part(rows)) for rows in draws]
+
+
+def _refits(sample: WorkingSample) -> dict[Job, list[tuple[Integers, Integers | None]]]:
+    return {}
+
+
+def _refit(job: Job, part: WorkingSample) -> Integers | None:
+    return fit_one(part, job).labels
