@@ -18,15 +18,17 @@ def checked_partition(
     """Group the rows, or say why no index is defined."""
     if len(codes) != space.rows:
         raise ValueError(f"X has {space.rows} rows, but there are {len(codes)} labels.")
+    if weights is not None and len(weights) != space.rows:
+        raise ValueError(f"X has {space.rows} rows, but there are {len(weights)} weights.")
     if weights is not None and not weights.all():
         codes = np.where(weights > 0, codes, NOISE)
     partition = Partition(space, codes, weights, budget)
     if not partition.counts.all():
         renumbered = np.append(np.cumsum(partition.counts > 0) - 1, NOISE)
         partition = Partition(space, renumbered[codes], weights, budget)
-    k, clustered = partition.k, int(partition.sizes.sum())
+    k, clustered = partition.k, round(partition.sizes.sum())
     if k < 2:
-        noise = int(total_weight(partition)) - clustered
+        noise = round(total_weight(partition)) - clustered
         left = f"remains once the {noise} noise rows are set aside" if noise else "was found"
         raise ValueError(f"{'Only 1' if k else 'No'} cluster {left}; at least 2 are needed.")
     if k == clustered:

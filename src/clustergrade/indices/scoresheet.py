@@ -9,10 +9,11 @@ from clustergrade.distances.mean_distances.plan import exact_work
 from clustergrade.distances.partition import TooMuchWork
 from clustergrade.distances.space import MetricSpace
 from clustergrade.distances.summaries.moments import scatters
-from clustergrade.indices.preconditions import checked_partition
+from clustergrade.indices.preconditions import checked_partition, total_weight
 from clustergrade.indices.registry import INDICES
 from clustergrade.indices.silhouette import Silhouettes, silhouettes
 from clustergrade.indices.silhouette_estimate import estimate, rough_silhouettes
+from clustergrade.indices.weights import for_scoring
 from clustergrade.utils.lazy import lazy
 from clustergrade.utils.typing import Floats, Integers
 
@@ -31,12 +32,21 @@ class Score(NamedTuple):
 
 
 class Scoresheet:
+    """``sizes`` count each cluster's rows, whatever their ``weights``; ``shares`` follow those."""
+
     def __init__(
-        self, space: MetricSpace, codes: Integers, exact: bool = False, seed: int = 0
+        self,
+        space: MetricSpace,
+        codes: Integers,
+        exact: bool = False,
+        seed: int = 0,
+        *,
+        weights: Floats | None = None,
     ) -> None:
-        self.exact, self.seed = exact, seed
+        self.exact, self.seed, self.weights = exact, seed, weights
         budget = math.inf if exact or space.rows <= ALWAYS_EXACT_ROWS else WORK_LIMIT
-        self.space, self.partition = space, checked_partition(space, codes, budget=budget)
+        self.space = space
+        self.partition = checked_partition(space, codes, for_scoring(weights, codes), budget)
         self.codes, self.sizes = self.partition.codes, self.partition.counts
         self._scores: dict[str, Score] = {}
 
@@ -52,6 +62,11 @@ class Scoresheet:
     def silhouettes(self) -> Silhouettes:
         estimated = self._is_long() and self.score("silhouette").margin
         return rough_silhouettes(self.partition) if estimated else self._exact_silhouettes
+
+    @property
+    def shares(self) -> Floats:
+        """Each cluster's share of all rows, noise included."""
+        return self.partition.sizes / total_weight(self.partition)
 
     @property
     def scatter(self) -> Floats | None:
@@ -71,12 +86,16 @@ class Scoresheet:
         )
         if found:
             return Score(found.value, found.margin or None)
-        return Score(float(self._exact_silhouettes.value.mean()))
+        return Score(
+            float(np.average(self._exact_silhouettes.value, weights=self.partition.weights))
+        )
 
     def _compute(self, name: str) -> Score:
         index = INDICES[name]
         if index.euclidean_only and not self.space.euclidean:
             return Score(None, reason="It is defined for the Euclidean metric only.")
+        if not index.takes_weights and self.partition.weights is not None:
+            return Score(None, reason="It is not defined for weighted rows.")
         try:
             return Score(index.compute(self.partition))
         except TooMuchWork:

@@ -5,6 +5,7 @@ is stratified by cluster and by how wrong each proxy can be at worst.
 """
 
 import math
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
@@ -17,7 +18,9 @@ from clustergrade.distances.mean_distances.approximate import (
 from clustergrade.distances.mean_distances.plan import exact_work
 from clustergrade.distances.mean_distances.result import Means
 from clustergrade.distances.partition import Partition, grouping_order
-from clustergrade.indices.silhouette import Silhouettes, gather, widths
+from clustergrade.distances.row_blocks import cut
+from clustergrade.distances.tile_evaluator import WeightedRows
+from clustergrade.indices.silhouette import Silhouettes, gather, widths, widths_at
 from clustergrade.inputs.arrays.labels import tally
 from clustergrade.utils.typing import Floats, Integers
 
@@ -67,14 +70,17 @@ def by_sampling(
     """None if it would take more than ``most_draws`` rows."""
     approximate.guide(partition, random)
     proxy_total, strata = 0.0, np.empty(partition.space.rows, np.int32)
-    for span, (total, found) in over_approximate_means(partition, _stratify):
-        proxy_total += total
-        strata[span] = found
+    # A weighted mean is the plain mean of the values times these.
+    factors = None if partition.weights is None else partition.weights / partition.weights.mean()
+    heaviest = 1.0 if factors is None else float(factors.max())
+    for span, (proxy, found) in over_approximate_means(partition, _stratify):
+        proxy_total += float((proxy if factors is None else proxy * factors[span]).sum())
+        strata[span] = found if factors is None else _lightened(found, factors[span] / heaviest)
     counts = tally(strata, -1, partition.k * _CLASSES + 1)[1:]
     order, live = grouping_order(strata, counts), np.flatnonzero(counts)
     counts, starts = counts[live], (np.cumsum(counts) - counts)[live]
     shares = counts / partition.space.rows
-    stakes = shares * _CLASS_ERRORS[live % _CLASSES]
+    stakes = shares * heaviest * _CLASS_ERRORS[live % _CLASSES]
     # Rows that are rare enough to escape the sample can still move the mean by this much per draw.
     escape = -math.log(1 - confidence)
     wanted = max(_FEWEST_DRAWS, escape * stakes.sum() / (_AIM * tolerance))
@@ -88,7 +94,8 @@ def by_sampling(
             at + random.choice(n, m, replace=False)
             for at, n, m in zip(starts, counts, draws, strict=True)
         ]
-        errors = _proxy_errors(partition, order[np.concatenate(places)])
+        rows = order[np.concatenate(places)]
+        errors = _proxy_errors(partition, rows) * (1 if factors is None else factors[rows])
         correction, sampling = _stratified_mean(errors, draws, counts, shares, confidence)
         margin = math.hypot(sampling, escape * (stakes / draws)[draws < counts].max(initial=0))
         if margin <= tolerance:
@@ -106,7 +113,7 @@ def _as_means(rough: ApproximateMeans, codes: Integers, sizes: Floats) -> Means:
     return Means(*rough[:3])  # type: ignore[arg-type]
 
 
-def _stratify(rough: ApproximateMeans, codes: Integers, sizes: Floats) -> tuple[float, Integers]:
+def _stratify(rough: ApproximateMeans, codes: Integers, sizes: Floats) -> tuple[Floats, Integers]:
     proxy, _ = widths(rough.own, rough.other, codes, sizes)
     classes = np.zeros(len(codes), np.int32)
     if rough.low and rough.high:
@@ -115,15 +122,37 @@ def _stratify(rough: ApproximateMeans, codes: Integers, sizes: Floats) -> tuple[
         best, _ = widths(rough.low[0], rough.high[1], codes, sizes)
         error = np.maximum(best - proxy, proxy - worst).clip(_CLASS_ERRORS[-1])
         classes = (2 * np.log2(2 / error)).astype(np.int32).clip(0, _CLASSES - 1)
-    return float(proxy.sum()), np.where(codes < 0, -1, codes * _CLASSES + classes)
+    return proxy, np.where(codes < 0, -1, codes * _CLASSES + classes)
+
+
+def _lightened(strata: Integers, share_of_heaviest: Floats) -> Integers:
+    """A light row's error counts for less, so it moves to a later class of its cluster."""
+    steps = (-2 * np.log2(share_of_heaviest.clip(_CLASS_ERRORS[-1]))).astype(np.int32)
+    return np.asarray(strata + np.minimum(steps, _CLASSES - 1 - strata % _CLASSES))
 
 
 def _proxy_errors(partition: Partition, rows: Integers) -> Floats:
-    rough, exact = approximate.means_of_rows(partition, rows)
-    s, proxy = (
-        widths(m.own, m.other, partition.codes[rows], partition.sizes)[0] for m in (exact, rough)
+    measure = approximate.means_of_rows if partition.weights is None else _weighted_means
+    rough, exact = measure(partition, rows)
+    proxy, _ = widths(rough.own, rough.other, partition.codes[rows], partition.sizes)
+    return widths_at(partition, rows, exact)[0] - proxy
+
+
+def _weighted_means(partition: Partition, rows: Integers) -> tuple[ApproximateMeans, Means]:
+    space, codes = partition.space, partition.codes[rows]
+    sums = np.zeros((partition.k, len(rows)))
+    for j in range(partition.k):
+        members = partition.members(j)
+        for here, there in product(
+            *(cut(n, space.backend.side) for n in (len(rows), len(members.numbers)))
+        ):
+            sums[j, here] += space.pairs.sums(WeightedRows(rows[here]), members.part(there), False)[
+                0
+            ]
+    rough = approximate.approximate_means(
+        space.points.take(rows), codes, approximate.guide(partition)
     )
-    return s - proxy
+    return rough, Means.from_table(sums / partition.sizes[:, None], codes)
 
 
 def _stratified_mean(

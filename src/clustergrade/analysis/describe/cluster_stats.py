@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 from clustergrade.inputs.arrays.labels import NOISE, Labels, tally
-from clustergrade.utils.typing import Doubles, Integers, Mask
+from clustergrade.utils.typing import Doubles, Floats, Integers, Mask
 
 if TYPE_CHECKING:
     from clustergrade.indices.scoresheet import Scoresheet
@@ -21,7 +21,10 @@ OUTLINE_STEPS = 300
 
 
 class Cluster(NamedTuple):
-    """One cluster. ``nearest`` is the next best cluster for most of its rows."""
+    """One cluster. ``nearest`` is the next best cluster for most of its rows.
+
+    ``size`` counts rows; the shares and means follow their weights.
+    """
 
     name: Hashable
     size: int
@@ -61,15 +64,17 @@ def summarise_clusters(sheet: "Scoresheet", names: Sequence[Hashable]) -> list[C
     values = sheet.silhouettes.value[clustered]
     k = len(names)
     sizes = np.bincount(codes, minlength=k)
+    weights = None if sheet.weights is None else sheet.weights[clustered]
+    totals = sizes if weights is None else np.bincount(codes, weights, k)
     means = [
-        (np.bincount(codes, weights, k) / sizes).tolist()
-        for weights in (values, values < 0, values < DOUBTFUL_BELOW)
+        (np.bincount(codes, each if weights is None else each * weights, k) / totals).tolist()
+        for each in (values, values < 0, values < DOUBTFUL_BELOW)
     ]
-    nearest = _commonest(codes, sheet.silhouettes.neighbour[clustered], k)
+    nearest = _commonest(codes, sheet.silhouettes.neighbour[clustered], k, weights)
     columns = (
         names,
         sizes.tolist(),
-        (sizes / len(sheet.codes)).tolist(),
+        sheet.shares.tolist(),
         *means,
         [None] * k if sheet.scatter is None else sheet.scatter.tolist(),
         [names[code] for code in nearest],
@@ -77,9 +82,12 @@ def summarise_clusters(sheet: "Scoresheet", names: Sequence[Hashable]) -> list[C
     return [Cluster(*fields) for fields in zip(*columns, strict=True)]
 
 
-def _commonest(codes: Integers, neighbours: Integers, k: int) -> Integers:
+def _commonest(codes: Integers, neighbours: Integers, k: int, weights: Floats | None) -> Integers:
     """The commonest neighbour of each cluster, counting only the pairs that occur."""
-    pairs, counts = np.unique(codes.astype(np.int64) * k + neighbours, return_counts=True)
+    each = codes.astype(np.int64) * k + neighbours
+    pairs, counts = np.unique(each, return_counts=True)
+    if weights is not None:
+        counts = np.bincount(pairs.searchsorted(each), weights)
     own, other = np.divmod(pairs, k)
     order = np.lexsort((-counts, own))
     return np.asarray(other[order][np.searchsorted(own[order], np.arange(k))])
