@@ -8,6 +8,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from clustergrade.analysis.describe.cluster_stats import Cluster
+from clustergrade.analysis.describe.traits import AVERAGE
 from clustergrade.indices.registry import INDICES
 from clustergrade.inputs.arrays.labels import NOISE
 from clustergrade.report import as_json, tables
@@ -85,9 +86,20 @@ def segments(report: Report) -> pd.DataFrame:
     index = _index(report.plot_data.names, "segment")
     frame = clusters(report).filter(["size", "share", "silhouette", "estimated"]).set_axis(index)
     frame["stability"] = report.search.stability
-    frame["traits"] = [tables.traits(each) for each in described]
+    frame["traits"] = [tables.traits(each.traits) or AVERAGE for each in described]
+    frame["name"] = report.names
     medians = pd.DataFrame([each.medians for each in described], index=index)
     return pd.concat([frame, medians.add_prefix("median ")], axis=1)
+
+
+def profile(report: Report, indices: bool = False) -> pd.DataFrame:
+    """A row for each figure, and a column for all rows and for each segment."""
+    plot_data = report.plot_data
+    lines = plot_data.figures(range(len(report.clusters)), own=True)
+    rows = [[100.0, *each.indices] if indices else [each.overall, *each.values] for each in lines]
+    keys = [[each.column for each in lines], [each.value or each.kind for each in lines]]
+    index = pd.MultiIndex.from_arrays(keys, names=["column", "figure"])
+    return pd.DataFrame(rows, index, _index(["All", *plot_data.names], "segment"), dtype=float)
 
 
 def breakdowns(report: Report) -> dict[str, pd.DataFrame]:

@@ -20,14 +20,10 @@ from clustergrade.report import tables, wording
 from clustergrade.report.formatting import visible
 from clustergrade.report.plots.catalogue import Plot, catalogue
 from clustergrade.report.plots.style import WIDTH_INCHES
+from clustergrade.report.profile_tables import profile_tables
 from clustergrade.report.report import Report
 
-MAX_PROFILE_COLUMNS = 30
 BEST_CANDIDATES = 6
-# Up to this many clusters fit across a printed page as the columns of a table.
-MAX_ACROSS = 8
-# With more clusters than fit across, only this many columns do.
-MAX_COLUMNS_ACROSS = 7
 TALL_INCHES = 6
 # A notebook shows a result on every run of a cell, so it gets the two main plots only.
 NOTEBOOK_PLOTS = ("silhouette", "map")
@@ -58,17 +54,9 @@ def fragment(report: Report) -> str:
 
 
 def _render(template: str, report: Report, plots: Iterable[Plot]) -> str:
-    codes = tables.shown_codes(report, MAX_LISTED)
-    across = len(codes) <= MAX_ACROSS
-    most = MAX_PROFILE_COLUMNS if across else MAX_COLUMNS_ACROSS
     tried = report.candidates
     best = tables.best(report.search, BEST_CANDIDATES) if report.search else tried
     rest = [each for each in tried if each not in best]
-    of = " of a sample of the rows" * report.plot_data.description.sampled
-    profiles = {
-        f"Medians{of}, in the original units": tables.medians(report, codes, most),
-        f"Other columns, as a share of each {report.noun}": tables.breakdown(report, codes, most),
-    }
     context = {
         "report": report,
         "version": __version__,
@@ -77,12 +65,11 @@ def _render(template: str, report: Report, plots: Iterable[Plot]) -> str:
         "wording": wording,
         "scores": tables.scores(report),
         "clusters": tables.clusters(report, MAX_LISTED),
-        "levels": report.search and len(report.search.levels) > 1 and tables.levels(report.search),
-        "profiles": {
-            title: tables.transposed(table, "Column") if across else table
-            for title, table in profiles.items()
-            if len(table.header) > 1
-        },
+        "levels": report.search
+        and len(report.search.levels) > 1
+        and tables.levels(report.search, report.verdict == "none"),
+        "portraits": report.search and tables.portraits(report, MAX_LISTED),
+        "profiles": profile_tables(report, tables.shown_codes(report, MAX_LISTED)),
         "pictures": [Picture(plot.title, plot.caption, _image(plot)) for plot in plots],
         "best": best and tables.candidates(best, reasons=True),
         "rest": rest and tables.candidates(rest, reasons=True),

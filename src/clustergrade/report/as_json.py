@@ -86,7 +86,10 @@ def _candidate(each: "Candidate") -> dict[str, object]:
 
 
 def _search(search: "Search", report: Report) -> dict[str, object]:
-    segments = zip(report.clusters, report.plot_data.segments, search.stability, strict=True)
+    everyone = report.plot_data.everyone
+    segments = zip(
+        report.clusters, report.names, report.plot_data.segments, search.stability, strict=True
+    )
     return {
         "k": search.winner.k,
         "algorithm": search.winner.algorithm,
@@ -97,15 +100,25 @@ def _search(search: "Search", report: Report) -> dict[str, object]:
         "segments": [
             {
                 "segment": cluster.name,
+                "name": name,
                 "size": cluster.size,
+                "share": cluster.share,
                 "silhouette": cluster.silhouette,
                 "stability": stability,
                 "medians": each.medians,
+                "means": each.means,
+                "shares_of_totals": each.totals,
                 "traits": [trait._asdict() for trait in each.traits],
+                "other_traits": [trait._asdict() for trait in each.other_traits],
                 "breakdown": each.breakdown,
             }
-            for cluster, each, stability in segments
+            for cluster, name, each, stability in segments
         ],
+        "all": {
+            "medians": everyone.medians,
+            "means": everyone.means,
+            "breakdown": everyone.breakdown,
+        },
         "candidates": [_candidate(each) for each in search.candidates],
     }
 

@@ -11,14 +11,14 @@ from rich.text import Text
 
 from clustergrade.indices.registry import INDICES
 from clustergrade.report import tables, wording
-from clustergrade.report.formatting import sentence, shorten, visible
+from clustergrade.report.formatting import TextTable, sentence, shorten, visible
 from clustergrade.report.report import Report
-from clustergrade.report.tables import TextTable
 from clustergrade.utils.phrases import count
 
 WIDTH = 80
 # What fits on one screen. The page and --all have the rest.
 MAX_CLUSTERS = 10
+MAX_PORTRAITS, MAX_TRAITS = 6, 3
 MAX_NAMES = 16
 MAX_FINDINGS = 4
 BEST_CANDIDATES = 2
@@ -59,14 +59,20 @@ def _sections(report: Report, everything: bool) -> Iterator[Section]:
         yield from _ranking(report)
     if not report.selection:
         yield [_Table(tables.scores(report))]
-    # A trait takes about a line, so many segments get fewer each.
-    traits = min(2, max(1, MAX_CLUSTERS // len(report.clusters)))
-    clusters = tables.clusters(report, *((None, None) if everything else (MAX_CLUSTERS, traits)))
+    levels = _levels(report)
+    if sliced := bool(levels) and report.verdict == "none":
+        yield levels
+    clusters = tables.clusters(report, None if everything else MAX_CLUSTERS)
     whose = [_text(f"Clusters of {report.ranking.winner.name}", "bold")] if report.ranking else []
     yield [*whose, _Table(clusters), *_more(clusters.hidden, f"smaller {report.noun}")]
-    if report.search and len(report.search.levels) > 1:
-        yield [_Table(tables.levels(report.search)), _text(wording.HOW_TO_PICK)]
     if report.search:
+        yield _portraits(report, everything)
+    if report.moves:
+        yield [_text("Who moved where", "bold"), _Table(report.moves)]
+    if not sliced:
+        yield levels
+    # The slicings are the candidates worth a look, unless an index was asked to choose.
+    if report.search and (everything or not sliced or report.search.by != "auto"):
         yield _search(report, everything)
     yield _findings(report, everything)
     used, *skipped = wording.columns(report, None if everything else MAX_NAMES)
@@ -77,6 +83,26 @@ def _sections(report: Report, everything: bool) -> Iterator[Section]:
         wording.notes(report),
     ]
     yield [_text(" ".join(said)) for said in paragraphs if said]
+
+
+def _levels(report: Report) -> Section:
+    if not report.search or len(report.search.levels) < 2:
+        return []
+    table = tables.levels(report.search, side_by_side=report.verdict == "none")
+    return [_Table(table), _text(wording.how_to_pick(report))]
+
+
+def _portraits(report: Report, everything: bool) -> Section:
+    """Of many segments, or of nameless columns, the names say enough."""
+    segments = report.plot_data.segments
+    if not everything and (len(segments) > MAX_PORTRAITS or not report.plot_data.named):
+        return []
+    section: Section = [_text(wording.PORTRAITS, "bold")]
+    for code, cluster in enumerate(report.clusters):
+        own = tables.compared(report, code, limit=None if everything else MAX_TRAITS)
+        other = tables.compared(report, code, other=True, limit=None if everything else 1)
+        section.append(_item(str(cluster.name), own + f"; also {other}" * bool(other)))
+    return [*section, *map(_text, wording.concentration(report))]
 
 
 def _search(report: Report, everything: bool) -> Section:

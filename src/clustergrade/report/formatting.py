@@ -2,7 +2,8 @@
 
 import math
 import re
-from typing import TYPE_CHECKING
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, NamedTuple
 
 from rich.cells import cell_len, set_cell_size
 
@@ -15,6 +16,20 @@ BLANK = "-"
 _UNSAFE = re.compile(
     r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]",
 )
+
+
+class TextTable(NamedTuple):
+    """``align`` has a letter for each column: "l" for words, "r" for figures.
+
+    ``hidden`` counts the rows that a limit left out. ``shades``, if any, has for each cell after a
+    row's first how far it lies below or above the usual, from -2 to 2.
+    """
+
+    header: list[str]
+    align: str
+    rows: list[list[str]]
+    hidden: int = 0
+    shades: Sequence[Sequence[int]] = ()
 
 
 def visible(text: object) -> str:

@@ -1,7 +1,9 @@
 """The one record that the terminal text, the plots, the page and the JSON are all drawn from."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, NamedTuple
+
+from clustergrade.analysis.describe import traits
 
 if TYPE_CHECKING:
     from clustergrade.analysis.describe.cluster_stats import Cluster
@@ -9,6 +11,7 @@ if TYPE_CHECKING:
     from clustergrade.analysis.findings.finding import Finding
     from clustergrade.analysis.selection.results import Candidate, Ranking, Search, Verdict
     from clustergrade.indices.scoresheet import Score
+    from clustergrade.report.formatting import TextTable
 
 
 class Intake(NamedTuple):
@@ -31,7 +34,8 @@ class Report:
     """A graded partition and, for ``find`` and ``compare``, what it was chosen from.
 
     ``command`` reproduces it. ``estimated`` says that per-row values, and so the clusters'
-    silhouettes, are estimates.
+    silhouettes, are estimates. ``kept_names`` overrule, by code, the names that segments get from
+    their traits, and ``moves`` says who moved where since an earlier run.
     """
 
     command: str
@@ -47,6 +51,13 @@ class Report:
     plot_data: "PlotData"
     search: "Search | None" = None
     ranking: "Ranking | None" = None
+    kept_names: dict[int, str] = field(default_factory=dict)
+    moves: "TextTable | None" = None
+
+    @property
+    def names(self) -> list[str]:
+        """A short name for each segment, by code. No two are alike, and all may be handed on."""
+        return traits.names([each.traits for each in self.plot_data.segments], self.kept_names)
 
     @property
     def selection(self) -> "Search | Ranking | None":

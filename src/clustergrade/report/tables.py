@@ -1,36 +1,33 @@
 """The tables that the terminal and the page share, as rows of finished text."""
 
 import math
-from collections.abc import Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING
 
 from rich.cells import cell_len
 
 from clustergrade.analysis.describe.cluster_stats import largest
+from clustergrade.analysis.describe.traits import AVERAGE
 from clustergrade.indices.registry import INDICES
-from clustergrade.report.formatting import BLANK, number, percent, quantity, score, shorten
+from clustergrade.report.formatting import (
+    BLANK,
+    TextTable,
+    number,
+    percent,
+    quantity,
+    score,
+    shorten,
+)
 from clustergrade.report.report import Intake, Report
 
 if TYPE_CHECKING:
-    from clustergrade.analysis.describe.segments import Segment
+    from clustergrade.analysis.describe.traits import Trait
     from clustergrade.analysis.selection.results import Candidate, Ranking, Search
 
 # A name wraps up to this length, and is cut beyond it.
 NAME_WIDTH = 48
 # Names that together take more than this are too wide to head the columns of a table.
 HEADER_WIDTH = 48
-
-
-class TextTable(NamedTuple):
-    """``align`` has a letter for each column: "l" for words, "r" for figures.
-
-    ``hidden`` counts the rows that a limit left out.
-    """
-
-    header: list[str]
-    align: str
-    rows: list[list[str]]
-    hidden: int = 0
 
 
 def _grid(columns: Sequence[tuple[str, str, list[str]]], hidden: int = 0) -> TextTable:
@@ -54,7 +51,7 @@ def scores(report: Report) -> TextTable:
     )
 
 
-def clusters(report: Report, limit: int | None, most_traits: int | None = None) -> TextTable:
+def clusters(report: Report, limit: int | None) -> TextTable:
     codes = shown_codes(report, limit)
     shown = [report.clusters[code] for code in codes]
     mark = "~" if report.estimated else ""
@@ -65,10 +62,10 @@ def clusters(report: Report, limit: int | None, most_traits: int | None = None) 
         ("Silhouette", "r", [f"{mark}{each.silhouette:z.3f}" for each in shown]),
     ]
     if report.search:
-        stability, segments = report.search.stability, report.plot_data.segments
+        stability, names = report.search.stability, report.names
+        columns.insert(1, ("Name", "l", [shorten(names[code], 2 * NAME_WIDTH) for code in codes]))
         columns += [
             ("Stability", "r", [f"{stability[code]:.2f}".replace("nan", BLANK) for code in codes]),
-            ("Set apart by (median)", "l", [traits(segments[c], most_traits) for c in codes]),
         ]
     else:
         columns += [
@@ -83,27 +80,71 @@ def shown_codes(report: Report, limit: int | None) -> list[int]:
     return largest([cluster.size for cluster in report.clusters], limit or len(report.clusters))
 
 
-def traits(segment: "Segment", limit: int | None = None) -> str:
-    said = [
-        f"{trait.direction} {shorten(trait.column, NAME_WIDTH)}"
-        + f" ({quantity(trait.median)})" * (not math.isnan(trait.median))
-        for trait in segment.traits[:limit]
-    ]
-    return ", ".join(said) or "near the average"
+def traits(
+    said: "Sequence[Trait]", means: "Mapping[str, tuple[float, float]] | None" = None
+) -> str:
+    """With ``means``, each figure is set against that of all rows: see ``compared``."""
+    overall = means is not None
+
+    def words(trait: "Trait") -> str:
+        column = shorten(trait.column, NAME_WIDTH)
+        if trait.value is not None:
+            having = f"{percent(trait.share)} have {column}: {shorten(trait.value, NAME_WIDTH)}"
+            return having + f" (vs {percent(trait.overall)})" * overall
+        figure = quantity(trait.median) + f" vs {quantity(trait.overall)}" * overall
+        if means and not trait.is_plain and trait.column in means:
+            figure = f"mean {' vs '.join(map(quantity, means[trait.column]))}"
+        return f"{trait.direction} {column}" + f" ({figure})" * (not math.isnan(trait.median))
+
+    return ", ".join(map(words, said))
 
 
-def levels(search: "Search") -> TextTable:
-    shown, chosen = search.levels, search.winner.name
+def compared(report: Report, code: int, other: bool = False, limit: int | None = None) -> str:
+    """A segment's traits against all rows, by the means where the medians do not show them."""
+    segment, everyone = report.plot_data.segments[code], report.plot_data.everyone
+    said = (segment.other_traits if other else segment.traits)[:limit]
+    means = {name: (mean, everyone.means[name]) for name, mean in segment.means.items()}
+    return traits(said, means) or ("" if other else AVERAGE)
+
+
+def portraits(report: Report, limit: int) -> TextTable:
+    """Who each segment is, by the columns that made it and by the others."""
+    codes = shown_codes(report, limit)
     return _grid(
         [
-            ("Level", "l", [f"k={e.k}{' (chosen)' * (e.candidate == chosen)}" for e in shown]),
+            ("Segment", "l", [str(report.clusters[code].name) for code in codes]),
+            ("Set apart by", "l", [compared(report, code) for code in codes]),
+            ("In other columns", "l", [compared(report, c, other=True) or BLANK for c in codes]),
+        ]
+    )
+
+
+def levels(search: "Search", side_by_side: bool = False) -> TextTable:
+    shown, chosen = search.levels, search.winner.name
+    stability = [each.stability for each in shown]
+    alike = side_by_side and all(each.verdict == "none" for each in shown)
+    table = _grid(
+        [
+            (
+                "Slicing" if side_by_side else "Level",
+                "l",
+                [f"k={e.k}{' (chosen)' * (e.candidate == chosen)}" for e in shown],
+            ),
             ("Algorithm", "l", [shorten(each.algorithm, NAME_WIDTH) for each in shown]),
-            ("Groups", "l", [each.verdict for each in shown]),
+            ("Groups", "l", [BLANK if alike else each.verdict for each in shown]),
+            ("Stability", "r", [number(each, 2) for each in stability]),
             ("Silhouette", "r", [number(each.silhouette) for each in shown]),
             ("Smallest", "r", [percent(each.smallest) for each in shown]),
             ("Largest", "r", [percent(each.largest) for each in shown]),
         ]
     )
+    return transposed(table) if side_by_side else table
+
+
+def transposed(table: TextTable) -> TextTable:
+    header, *rows = (list(column) for column in zip(table.header, *table.rows, strict=True))
+    shades = [list(column) for column in zip(*table.shades, strict=True)]
+    return TextTable(header, "l" + "r" * (len(header) - 1), rows, shades=shades)
 
 
 def best(search: "Search", limit: int) -> "list[Candidate]":
@@ -144,31 +185,6 @@ def agreement(ranking: "Ranking") -> TextTable:
         names = [f"{title} {name}" for title, name in zip(titles, names, strict=True)]
     pairs = zip(titles, cells, strict=True)
     return _grid([("Agreement (ARI)", "l", names), *((name, "r", ari) for name, ari in pairs)])
-
-
-def medians(report: Report, codes: Sequence[int], limit: int) -> TextTable:
-    segments = [report.plot_data.segments[code] for code in codes]
-    names = report.plot_data.telling_columns(codes, limit)
-    columns = [
-        (report.noun.capitalize(), "l", [str(report.clusters[code].name) for code in codes]),
-        *((name, "r", [quantity(each.medians.get(name)) for each in segments]) for name in names),
-    ]
-    return _grid(columns)
-
-
-def breakdown(report: Report, codes: Sequence[int], limit: int) -> TextTable:
-    """Each cluster's share of the ``limit`` values of descriptive columns that vary most."""
-    columns = [(report.noun.capitalize(), "l", [str(report.clusters[code].name) for code in codes])]
-    for (name, value), shares in report.plot_data.telling_values(codes, limit).items():
-        columns.append((f"{name}: {shorten(value, NAME_WIDTH)}", "r", [*map(percent, shares)]))
-    return _grid(columns)
-
-
-def transposed(table: TextTable, corner: str) -> TextTable:
-    """Turn a table with a row per cluster into one with a column per cluster."""
-    header, *rows = (list(column) for column in zip(table.header, *table.rows, strict=True))
-    titles = [f"{header[0]} {name}" for name in header[1:]]
-    return TextTable([corner, *titles], "l" + "r" * len(titles), rows)
 
 
 def treatments(intake: Intake, limit: int) -> TextTable:

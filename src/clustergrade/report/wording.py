@@ -15,7 +15,9 @@ if TYPE_CHECKING:
 
 NAME_WIDTH = 32
 
-HOW_TO_PICK = "To take another level: .pick(k=...) in Python, or -k in the shell."
+PORTRAITS = "Who they are (medians and shares, vs all rows)"
+# A segment's share of a total is news where it exceeds its share of the rows by this much.
+CONCENTRATED = 0.1
 FINDING_TITLES = {
     "trivial": "The score rests on a few outliers",
     "no_structure": "No sign of real groups",
@@ -53,7 +55,25 @@ def _found(search: "Search", verdict: str) -> Summary:
     if verdict == "overlapping":
         return Summary(f"Overlapping groups: {segments}, found by {method}.", why, "fair")
     slicing = f"The {segments} below, from {method}, are a convenient slicing."
-    return Summary("No natural groups.", f"{slicing} {why}", "poor")
+    return Summary("No natural groups.", f"{slicing} {why}", "fair")
+
+
+def how_to_pick(report: Report) -> str:
+    noun = "slicing" if report.verdict == "none" else "level"
+    return f"To take another {noun}: .pick(k=...) in Python, or -k in the shell."
+
+
+def concentration(report: Report) -> list[str]:
+    """The total that one segment holds most of, beyond its share of the rows."""
+    pairs = zip(report.clusters, report.plot_data.segments, strict=True)
+    held = [(cluster, *total) for cluster, each in pairs for total in each.totals.items()]
+    held.sort(key=lambda each: each[0].share - each[2])
+    return [
+        f"Segment {cluster.name} has {percent(cluster.share)} of the rows and {percent(share)} of "
+        f"the total of {shorten(column, NAME_WIDTH)}."
+        for cluster, column, share in held[:1]
+        if share - cluster.share >= CONCENTRATED
+    ]
 
 
 def _compared(ranking: "Ranking", verdict: str, unscaled: bool) -> Summary:
@@ -147,7 +167,7 @@ def blanks(report: Report, shown: "Sequence[Candidate]") -> list[str]:
 
 def rows(report: Report) -> str:
     metric = "" if report.metric == "euclidean" else f" by {report.metric} distance"
-    scored = count(report.intake.rows, "row")
+    scored = count(report.intake.rows, "weighted row" if report.plot_data.weighted else "row")
     return f"Scored {scored}{metric}, {percent(report.clustered)} clustered."
 
 

@@ -1,5 +1,6 @@
-"""How the values of descriptive columns are spread over the segments."""
+"""How the values of categories are spread over the segments."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -10,13 +11,12 @@ from numpy.typing import NDArray
 
 from clustergrade.analysis.describe.privacy import LEAST_SHARING, is_personal
 from clustergrade.inputs.arrays.blocks import dense
-from clustergrade.inputs.features.select import FeatureSelection
 from clustergrade.inputs.tables.column import as_text
 from clustergrade.inputs.tables.table import Table
-from clustergrade.utils.typing import Integers
+from clustergrade.utils.typing import Doubles, Floats, Integers, Mask
 
-# A breakdown into more values than a year has weeks, or by more columns than this, is not read.
-_MOST_LEVELS, _MOST_BREAKDOWNS = 60, 50
+# A breakdown into more values than a year has weeks is not read.
+_MOST_LEVELS = 60
 # So many first rows show at once that most numeric columns have too many values.
 _SCREENED_ROWS = 200
 NO_VALUE, RARE = "(missing)", "(rare values)"
@@ -25,29 +25,32 @@ Levels = tuple[NDArray[np.intp], list[str]]
 
 class Breakdown(NamedTuple):
     values: list[str]
-    counts: NDArray[np.intp]  # groups by values
+    counts: Doubles  # weights, as groups by values; the last row is of the rows in no group
 
-    def shares(self, group: int) -> dict[str, float]:
-        counts = self.counts[group]
+    def shares(self, group: int | None) -> dict[str, float]:
+        """Of a group, or of all rows."""
+        counts = self.counts.sum(axis=0) if group is None else self.counts[group]
         order = np.argsort(-counts, kind="stable")
         return {self.values[j]: float(counts[j] / counts.sum()) for j in order if counts[j]}
 
 
 def breakdowns(
-    table: Table, columns: FeatureSelection, groups: Integers, count: int
+    table: Table, names: Sequence[str], kept: Mask, groups: Integers, weights: Floats | None
 ) -> dict[str, Breakdown]:
-    """``groups`` has one of ``count`` numbers, or -1, for each kept row.
+    """``groups`` has a number from 0 up, or -1, for each kept row.
 
     Personal columns are left out, and values that few rows share are counted as one.
     """
-    found = {}
-    for name in columns.descriptive[:_MOST_BREAKDOWNS]:
+    found, count = {}, int(groups.max()) + 2
+    for name in names:
         levels = _levels(table, name)
         if levels is None or is_personal(name, values := levels[1]):
             continue
-        cells = (groups.astype(np.int64) + 1) * len(values) + levels[0][columns.kept]
-        counts = np.bincount(cells, minlength=(count + 1) * len(values)).reshape(count + 1, -1)[1:]
-        totals = counts.sum(axis=0)
+        codes = levels[0][kept]
+        cells = groups.astype(np.int64) % count * len(values) + codes
+        counts = np.bincount(cells, weights, count * len(values)).reshape(count, -1).astype(float)
+        # Rows are counted here, not weights: one heavy row is still one person.
+        totals = np.bincount(codes[groups >= 0], minlength=len(values))
         shown = (totals >= LEAST_SHARING) | [not value for value in values]
         # Where most rows have a rare value, the column tells rows apart and not kinds of them.
         if 2 * totals[shown].sum() >= totals.sum():

@@ -1,13 +1,15 @@
 """What the plots and the page need beyond the scores, with no tie to the input."""
 
 import math
-from collections.abc import Hashable, Sequence
+from collections.abc import Container, Hashable, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from clustergrade.analysis.describe import cluster_stats
+from clustergrade.analysis.describe.figures import Figure, figures, telling
 from clustergrade.analysis.describe.map_2d import Projection, map_rows, project
+from clustergrade.analysis.describe.privacy import LEAST_DESCRIBED
 from clustergrade.analysis.describe.segments import EXACT_CELLS, KEPT_CELLS, Description, Segment
 from clustergrade.utils.lazy import lazy
 from clustergrade.utils.typing import Doubles
@@ -45,12 +47,13 @@ class PlotData:
         self.index = None if table.index is None else table.index.copy(deep=True)
         self.sheet = cluster_stats.ByRow(sheet.codes, sheet.sizes, sheet.silhouettes)
         self.shown = cluster_stats.largest(sheet.sizes.tolist(), MAX_SHOWN)
-        seed = sheet.seed
+        seed, self.weighted = sheet.seed, sheet.weights is not None
         self._map_rows = map_rows(sheet, self.shown, seed)
         self.description = Description(
             table,
             columns,
             sheet.codes,
+            weights=sheet.weights,
             most=None if segmented else MAX_LISTED,
             cells=math.inf if sheet.exact else EXACT_CELLS if segmented else KEPT_CELLS,
             seed=seed,
@@ -70,7 +73,20 @@ class PlotData:
     @lazy
     def segments(self) -> list[Segment]:
         """As a report may show them."""
-        return [each.for_others() for each in self.description.segments]
+        return [each.for_others(self._shows_sums) for each in self.description.segments]
+
+    @lazy
+    def everyone(self) -> Segment:
+        """All rows, as a report may show them."""
+        return self.description.everyone.for_others(self._shows_sums)
+
+    @lazy
+    def _shows_sums(self) -> bool:
+        """Sums would give away, by subtraction, the values of the few rows that are not shown."""
+        sizes = self.sheet.sizes
+        return (
+            not 0 < len(self.sheet.codes) - sizes[sizes >= LEAST_DESCRIBED].sum() < LEAST_DESCRIBED
+        )
 
     def overlap(self, limit: int) -> tuple[list[int], Doubles]:
         """The codes of up to ``limit`` clusters, from the pairs that overlap most, and shares."""
@@ -82,27 +98,25 @@ class PlotData:
         chosen = sorted(list(dict.fromkeys(pairs.ravel().tolist()))[:limit])
         return [self.shown[at] for at in chosen], shares[np.ix_(chosen, chosen)]
 
-    def telling_columns(self, codes: Sequence[int], limit: int) -> list[str]:
-        """The ``limit`` columns in which one of these clusters stands out most, in table order."""
-        names = list(self.segments[codes[0]].standing)
-        standing = [[self.segments[code].standing[name] for name in names] for code in codes]
-        strength = np.nan_to_num(np.abs(standing)).max(axis=0)
-        return [names[at] for at in cluster_stats.largest(strength.tolist(), limit)]
+    def figures(
+        self, codes: Sequence[int], columns: Sequence[str] | None = None, own: bool = False
+    ) -> list[Figure]:
+        """These clusters' profile, as a report may show it, or with ``own`` in full."""
+        source = self.description if own else self
+        segments = [source.segments[code] for code in codes]
+        return figures(
+            segments, source.everyone, self.description.columns if columns is None else columns
+        )
 
-    def telling_values(
-        self, codes: Sequence[int], limit: int
-    ) -> dict[tuple[str, str], list[float]]:
-        """The clusters' shares of the ``limit`` descriptive values whose shares differ most."""
-        segments = [self.segments[code] for code in codes]
-        shares = {}
-        for name in segments[0].breakdown:
-            values = sorted({value for each in segments for value in each.breakdown[name]})
-            # Of two values, one says it all.
-            for value in values[1:] if len(values) == 2 else values:
-                shares[name, value] = [
-                    each.breakdown[name].get(value, 0.0) if each.breakdown[name] else math.nan
-                    for each in segments
-                ]
-        keys = list(shares)
-        spreads = [np.nanmax(each) - np.nanmin(each) for each in shares.values()]
-        return {keys[at]: shares[keys[at]] for at in cluster_stats.largest(spreads, limit)}
+    def telling_columns(self, codes: Sequence[int], limit: int) -> list[str]:
+        """Every category, and the ``limit`` numbers in which one of these stands out most."""
+        names = list(self.everyone.standing)
+        standing = [list(self.segments[code].standing.values()) for code in codes]
+        strength = np.abs([each for each in standing if each] or [[]]).max(axis=0)
+        chosen = {names[at] for at in cluster_stats.largest(strength.tolist(), limit)}
+        return [n for n in self.description.columns if n in chosen or n in self.everyone.breakdown]
+
+    def telling(self, codes: Sequence[int], limit: int, columns: Container[str]) -> list[Figure]:
+        """The ``limit`` medians and shares of these columns that tell these clusters apart."""
+        wanted = [name for name in self.telling_columns(codes, MAX_LISTED) if name in columns]
+        return telling(self.figures(codes, wanted), limit)

@@ -49,14 +49,22 @@ def is_personal(column: str, values: Sequence[str]) -> bool:
     """
     if {value.lower() for value in values} <= _ANSWERS:
         return False
-    words = " ".join(re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z\d])", " ", column))).lower()
-    if _PERSONAL_HEADER.search(words) or any(map(_is_contact, values)):
+    words = _words(column)
+    if is_personal_header(column) or any(map(_is_contact, values)):
         return True
     if _THING_HEADER.search(words):
         return False
     names = sum(map(_is_full_name, values))
     many = names >= max(_LEAST_NAMES, _NAMED_SHARE * len(values))
     return many or bool(_NAME_HEADER.search(words))
+
+
+def is_personal_header(column: str) -> bool:
+    return bool(_PERSONAL_HEADER.search(_words(column)))
+
+
+def _words(column: str) -> str:
+    return " ".join(re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z\d])", " ", column))).lower()
 
 
 def _is_contact(value: str) -> bool:

@@ -50,13 +50,17 @@ def write_labels(
         _spread(np.round(silhouette.astype(np.float64), _DIGITS) + 0.0, kept, np.isnan(silhouette)),
         _spread(neighbour, kept, neighbour == -1),
     ]
-    header = [pa.array([name]) for name in names + added]
+    write_csv(stream, names + added, columns, table.rows)
+
+
+def write_csv(stream: BinaryIO, names: list[str], columns: list[_Cells], rows: int) -> None:
+    header = [pa.array([name]) for name in names]
     # Excel reads UTF-8 only after this mark, and some programs stumble on it; so only if needed.
     if not all(map(_is_ascii, header + columns)):
         stream.write(codecs.BOM_UTF8)
     stream.write(_lines(header))
     step = max(_BATCH_CELLS // len(columns), 1000)
-    for start in range(0, table.rows, step):
+    for start in range(0, rows, step):
         stream.write(_lines([column[start : start + step] for column in columns]))
 
 

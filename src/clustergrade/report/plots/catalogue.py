@@ -47,7 +47,7 @@ def catalogue(report: Report, index: str | None = None) -> dict[str, Plot]:
             partial(partition.overlap, report),
         ),
     }
-    if columns := report.plot_data.telling_columns(shown, partition.MAX_CELLS):
+    if columns := report.plot_data.telling(shown, partition.MAX_CELLS, set(report.intake.used)):
         tall = len(shown) > partition.MAX_CELLS
         plots["profiles"] = Plot(
             "Profiles",

@@ -155,13 +155,15 @@ def overlap(report: Report, ax: Axes) -> None:
 
 def profiles(report: Report, ax: Axes) -> None:
     shown = report.plot_data.shown
-    segments = [report.plot_data.segments[code] for code in shown]
-    columns = report.plot_data.telling_columns(shown, MAX_CELLS)
-    values = np.array([[each.standing[name] for each in segments] for name in columns])
-    labels = ([shorten(name, style.NAME_WIDTH + 4) for name in columns], style.names(report, shown))
+    lines = report.plot_data.telling(shown, MAX_CELLS, set(report.intake.used))
+    values = np.array([line.standings for line in lines])
+    labels = (
+        [shorten(line.label, style.NAME_WIDTH + 4) for line in lines],
+        style.names(report, shown),
+    )
     texts = []
     if len(shown) <= MAX_ANNOTATED:
-        texts = [[quantity(each.medians.get(name)) for each in segments] for name in columns]
+        texts = [[*map(percent if line.is_share else quantity, line.values)] for line in lines]
     across = len(shown) <= MAX_CELLS
     if not across:
         values, labels = values.T, labels[::-1]
@@ -170,7 +172,8 @@ def profiles(report: Report, ax: Axes) -> None:
     bar = ax.figure.colorbar(mesh, cax=ax.inset_axes((1.03, 0, 0.03, 1)), ticks=[-2, -1, 0, 1, 2])
     bar.set_label("SDs from the mean", fontsize=FONT_POINTS - 0.5)
     bar.ax.tick_params(labelsize=FONT_POINTS - 1)
-    heading = "Medians, shaded by standing" if texts else "Standing in each column"
+    what = "Medians and shares" if any(line.is_share for line in lines) else "Medians"
+    heading = f"{what}, shaded by standing" if texts else "Standing in each column"
     heading += ", in a sample" * report.plot_data.description.sampled
     if len(shown) < len(report.clusters):
         heading += f"\n{len(shown)} of {len(report.clusters):,} {report.noun}s shown"

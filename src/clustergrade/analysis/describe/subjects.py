@@ -1,0 +1,64 @@
+"""Which columns a profile speaks of, and whether as numbers or by their values."""
+
+import re
+from typing import NamedTuple
+
+import numpy as np
+
+from clustergrade.analysis.describe.privacy import is_personal_header
+from clustergrade.inputs.arrays.blocks import dense
+from clustergrade.inputs.features.role_rules import MEASUREMENT, numeric_role
+from clustergrade.inputs.features.select import FeatureSelection
+from clustergrade.inputs.tables.table import Table
+from clustergrade.inputs.text.names import words_of
+from clustergrade.utils.typing import Doubles
+
+# More columns than this, beside those that were clustered on, are not read.
+_MOST_DESCRIPTIVE = 50
+# Ages, rates and scores do not add up: nobody holds a share of the total age.
+_NO_AMOUNT = re.compile(
+    r"\b(?:ages?|years?|birth|recency|tenure|since|score|rating|rank|rate|ratio|share|percent\w*|"
+    r"pct|index|mean|average|avg|median|lat|latitude|lon|longitude)\b"
+)
+
+
+class Subjects(NamedTuple):
+    """``categories`` were clustered on. The ``other_`` columns only describe."""
+
+    categories: list[str]
+    other_categories: list[str]
+    other_numbers: dict[str, Doubles]  # on the kept rows
+
+
+def subjects(table: Table, columns: FeatureSelection) -> Subjects:
+    descriptive, numbers = columns.descriptive[:_MOST_DESCRIPTIVE], {}
+    for name in descriptive:
+        if not is_personal_header(name) and (values := _numbers(table, name)) is not None:
+            values = values[columns.kept]
+            if numeric_role(name, values[~np.isnan(values)]) is MEASUREMENT:
+                numbers[name] = values
+    worded = table.matrix is None and not columns.precomputed
+    return Subjects(
+        [name for name in columns.used if not is_number(table, name)] if worded else [],
+        [name for name in descriptive if name not in numbers],
+        numbers,
+    )
+
+
+def is_number(table: Table, name: str) -> bool:
+    return table.matrix is not None or table.columns[name].kind in ("number", "duration")
+
+
+def _numbers(table: Table, name: str) -> Doubles | None:
+    if table.matrix is not None:
+        j = table.names.index(name)
+        return np.asarray(dense(table.matrix[:, j : j + 1]).ravel(), np.float64)
+    return table.columns[name].floats() if table.columns[name].kind == "number" else None
+
+
+def is_amount(name: str) -> bool:
+    """
+    >>> is_amount("TotalCharges"), is_amount("customer_age")
+    (True, False)
+    """
+    return not _NO_AMOUNT.search(words_of(name))
