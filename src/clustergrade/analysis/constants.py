@@ -13,17 +13,17 @@ REMOTE = 3.0
 # A deep valley has at most this share of the density of its lower bank.
 DEPTH = 0.5
 # The line through two clusters can be fooled, so it adds at most this much to a border's strength.
-MOST_FROM_LINE = 3.0
+MOST_FROM_LINE = 2.0
 # A cut through n evenly spread rows of dimension d crosses about n^(1 - 1/d) links, times e to the
 # power of LINKS - THIN / d. Along a thin curve chance leaves gaps, and so a cut finds fewer.
-LINKS, THIN = 2.5, 2.5
+LINKS, THIN = 2.25, 4.0
 # A border counts wholly as a cut at a strength of minus this, and wholly as a valley at plus this.
 SURE = 2.0
 
 # A partition scores its agreement with an unlike algorithm, from 0 to 1, and these other parts.
-INFORMATION_WEIGHT = 0.27
-MODULARITY_WEIGHT = 0.35
-MIXTURE_WEIGHT = 0.4
+INFORMATION_WEIGHT = 0.33
+MODULARITY_WEIGHT = 0.5
+MIXTURE_WEIGHT = 0.5
 # A cut through dense ground costs this many times the information that it adds.
 CUT_COST = 3.0
 # Modularity at the usual 1 prefers clusters smaller than real classes.

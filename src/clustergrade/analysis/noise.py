@@ -23,11 +23,14 @@ def choosing_score(sheet: Scoresheet, name: str) -> Score:
 
     The share alone would not do: the few rows left at the centres can score a hundred times better.
     """
-    share = float(sheet.sizes.sum() / len(sheet.codes))
+    share = float(sheet.shares.sum()) if sheet.codes.min() == NOISE else 1
     score = sheet.score(name)
     if share == 1 or name in COUNTS_NOISE or score.value is None:
         return score
-    whole = Scoresheet(sheet.space, _without_noise(sheet), sheet.exact, sheet.seed).score(name)
+    codes = _without_noise(sheet)
+    whole = Scoresheet(sheet.space, codes, sheet.exact, sheet.seed, weights=sheet.weights).score(
+        name
+    )
     if whole.value is None:
         return whole
     return Score(whole.value * share ** INDICES[name].direction)

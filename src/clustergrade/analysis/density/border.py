@@ -55,7 +55,7 @@ class Border(NamedTuple):
     @property
     def dip(self) -> float:
         """The z-score for a dip of any depth. The plane has many more places to find one in."""
-        return max(self.straightness * self.line.z(), self.plane.z() - 1, self.strength - 1)
+        return max(self.straightness * self.line.z(), self.plane.z() - 1, self.strength)
 
     @property
     def density(self) -> float:
@@ -63,22 +63,26 @@ class Border(NamedTuple):
         return float(min(self.line.valleys[0], self.plane.valleys[0]) / self.line.peaks[0])
 
 
-def measure(first: Doubles, second: Doubles, links: int, thinness: float) -> Border:
-    """``links`` of the neighbour graph join the two, and ``thinness`` is 1 / their dimension."""
-    view, rows = _view(first, second), min(len(first), len(second))
+def measure(first: Doubles, second: Doubles, links: int, thinness: float, laid_out: bool) -> Border:
+    """``links`` of the neighbour graph join the two, and ``thinness`` is 1 / their dimension.
+
+    Rows that were ``laid_out`` from distances have lesser axes that are curved images of the
+    leading ones. Fisher's direction would build a step from those, so it is held to the centroids'.
+    """
+    view, rows = _view(first, second, laid_out), min(len(first), len(second))
     sides = view[: len(first)], view[len(first) :]
     counts = rows >> np.arange(1, rows.bit_length())
     counts = np.unique(counts[(counts >= HANDFUL * 0.8) | (counts == counts[0])].clip(1, _FULLEST))
     expected = (1 - thinness) * np.log(rows) + LINKS - THIN * thinness
     return Border(
         _dip(sides[0][:, :1], sides[1][:, :1], counts[-1:]),
-        min(map(_straightness, sides)),
+        _straightness(*sides),
         _dip(*sides, counts[::-1]),
         float(expected - np.log(max(links, 1))),
     )
 
 
-def _view(first: Doubles, second: Doubles) -> Doubles:
+def _view(first: Doubles, second: Doubles, laid_out: bool) -> Doubles:
     """Places along Fisher's direction, and along the widest direction across it.
 
     A row is placed by the line fitted without it. With many columns it would otherwise pull the
@@ -90,23 +94,31 @@ def _view(first: Doubles, second: Doubles) -> Doubles:
     (count, width), scatter = rows.shape, rows.T @ rows
     side = (np.arange(count) >= len(first)) - len(second) / count
     apart = side @ rows
-    spread = (scatter.trace() - apart @ apart / (side @ side)) / count
+    spread = (scatter.trace() - apart @ apart / (side @ side)) / (1 if laid_out else count)
     inverse = np.linalg.inv(scatter + max(spread, 1e-9 * count) * np.eye(width))
     leverage = np.einsum("ij,ij->i", rows @ inverse, rows) + 1 / count
     length = np.linalg.norm(weights := inverse @ apart) or 1.0
-    along = (rows @ weights - leverage * side) / (1 - leverage) / length
+    fitted = rows @ weights
+    pull = leverage * (side - fitted) / (1 - leverage)
+    # Taking it back may bring the two together, but must not push nested ones through each other.
+    along = (fitted - pull * min(1, (side @ fitted) / max(side @ pull, 1e-300))) / length
     flat = np.eye(width) - np.outer(weights, weights) / length**2
     widest = eigh(flat @ scatter @ flat, subset_by_index=(width - 1,) * 2, check_finite=False)[1]
     return np.column_stack([along, rows @ (flat @ widest)])
 
 
-def _straightness(side: Doubles) -> float:
-    """The square of the share of the spread along the line that no parabola across it explains."""
-    along, across = (side - side.mean(axis=0)).T
-    terms = np.vander(across / (abs(across).max() or 1), 3)
-    residual = along - terms @ np.linalg.lstsq(terms.T @ terms, along @ terms)[0]
-    chance = (len(side) - 1) / max(len(side) - 3, 1)
-    return float(min(chance * (residual @ residual) / (along @ along or 1), 1.0) ** 2)
+def _straightness(first: Doubles, second: Doubles) -> float:
+    """Near 0 if, in either cluster, a parabola across the line explains the place along it."""
+    sides = [side - side.mean(axis=0) for side in (first, second)]
+    (square, product), _ = sum(side.T @ side for side in sides)
+    unexplained = 1.0
+    for along, across in (side.T for side in sides):
+        across = across - product / (square or 1) * along  # a slant that both share is no bend
+        terms = np.vander(across / (abs(across).max() or 1), 3)
+        residual = along - terms @ np.linalg.lstsq(terms.T @ terms, along @ terms)[0]
+        by_chance = max(len(along) - 3, 1) / (len(along) - 1)
+        unexplained = min(unexplained, residual @ residual / (along @ along or 1) / by_chance)
+    return float(unexplained**2)
 
 
 def _dip(first: Doubles, second: Doubles, counts: Integers) -> Dip:

@@ -87,7 +87,8 @@ def between(sample: WorkingSample, first: Integers, second: Integers, links: int
     known, key = sample.shared(_known), (hash(first.tobytes()), hash(second.tobytes()))
     if key not in known:
         thinness = min(float(sample.graph.thinness[np.append(first, second)].mean()), 1.0)
-        known[key] = measure(sample.points[first], sample.points[second], links, thinness)
+        points, laid_out = sample.points, sample.projection is None
+        known[key] = measure(points[first], points[second], links, thinness, laid_out)
     return known[key]
 
 

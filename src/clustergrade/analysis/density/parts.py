@@ -52,6 +52,8 @@ def _divisions(points: Doubles, ends: Integers) -> Iterator[Mask]:
     centred *= reach / np.maximum(radii, reach)
     axes = centred @ np.linalg.eigh(centred.T @ centred)[1][:, :-4:-1]
     yield _two_means(axes, axes[:, 0] > 0)
+    # Of three groups in a row, that would halve the middle one.
+    yield _two_means(axes, axes[:, 0] > axes[:, 0].std())
     if axes.shape[1] > 1:  # long groups side by side lie apart along a lesser axis
         yield _two_means(axes / (axes.std(axis=0) + 1e-12 * reach), axes[:, 1] > 0)
 

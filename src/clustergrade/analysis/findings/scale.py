@@ -100,6 +100,7 @@ def _standardised_scores(context: CheckContext) -> tuple[dict[str, Score], int]:
         return again.scores(), len(rows)
     unsteady = Score(None, reason="Only a sample was standardised, which would bias this index.")
     scores = {name: again.score(name) if name in STEADY else unsteady for name in sheet.scores()}
-    margin = ndtri((1 + CONFIDENCE) / 2) * again.silhouettes.value.std() / np.sqrt(len(rows))
+    # Doubled, since a row's value also varies with the other rows that were drawn.
+    margin = 2 * ndtri((1 + CONFIDENCE) / 2) * again.silhouettes.value.std() / np.sqrt(len(rows))
     scores["silhouette"] = scores["silhouette"]._replace(margin=float(margin))
     return scores, len(rows)

@@ -6,7 +6,11 @@ from scipy.sparse.csgraph import dijkstra
 
 from clustergrade.analysis.constants import NEIGHBOURS
 from clustergrade.distances.space import MetricSpace
-from clustergrade.distances.summaries.neighbours import nearest_among, nearest_neighbours
+from clustergrade.distances.summaries.neighbours import (
+    Neighbours,
+    nearest_among,
+    nearest_neighbours,
+)
 from clustergrade.inputs.arrays.labels import NOISE
 from clustergrade.utils.lazy import lazy
 from clustergrade.utils.typing import Doubles, Integers
@@ -22,7 +26,8 @@ class NeighbourGraph:
         self.space = space
         # Among few rows, a full list would link every group to every other.
         count = min(NEIGHBOURS, max(space.rows // 3, 1))
-        self.near, self.distances = nearest_neighbours(space, count)
+        alone = Neighbours(np.zeros((1, 1), np.int32), np.zeros((1, 1)))
+        self.near, self.distances = nearest_neighbours(space, count) if space.rows > 1 else alone
 
     def matrix(self, values: Doubles) -> "csr_array[np.float64]":
         """A value for each of the first neighbours of each row."""

@@ -57,7 +57,8 @@ def _bits(matrix: Matrix) -> Iterator[tuple[slice, Matrix]]:
 
 def _folded(values: NDArray[np.number]) -> Keys:
     """A round float has only high bits, which a product would push out."""
-    bits: Keys = np.add(values, 0.0, dtype=np.float64).view(np.uint64)  # -0.0 becomes 0.0
+    wide = np.int64 if values.dtype.kind in "iu" else np.float64
+    bits: Keys = (values.astype(wide) + wide(0)).view(np.uint64)  # -0.0 becomes 0.0
     bits ^= bits >> np.uint64(32)
     return bits
 

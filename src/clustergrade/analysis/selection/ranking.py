@@ -9,7 +9,6 @@ from clustergrade.analysis import constants
 from clustergrade.analysis.density.borders import Borders, is_testable
 from clustergrade.analysis.geometry.subsample import WorkingSample
 from clustergrade.analysis.selection.agreement import Consensus
-from clustergrade.analysis.selection.verdict import shows_groups
 from clustergrade.indices.registry import INDICES
 from clustergrade.indices.scoresheet import Score
 from clustergrade.utils.typing import Integers
@@ -101,7 +100,8 @@ class Ranker:
         """All of them, best first; the levels; and the index that chose, or "auto" for the rule."""
         if by == "auto" and is_testable(self.sample) and len(contenders) > 1:
             levels = self._levels(contenders, self._leader)
-            if best := next((e for e in levels if shows_groups(self.merit(e).borders)), None):
+            hinted = (e for e in levels if self.merit(e).borders.dip >= constants.LEAST_DIP / 2)
+            if best := next(hinted, None):
                 second = self._leader([e for e in contenders if not e.same_as(best)] or [best])
                 ordered = sorted(contenders, key=self._standing, reverse=True)
                 return list(dict.fromkeys([best, second, *ordered])), levels, by

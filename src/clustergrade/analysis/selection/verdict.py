@@ -10,10 +10,6 @@ from clustergrade.analysis.density.parts import two_parts
 from clustergrade.analysis.selection.results import Verdict
 
 
-def shows_groups(borders: Borders) -> bool:
-    return borders.dip >= LEAST_DIP
-
-
 def verdict_of(
     borders: Borders, silhouette: Callable[[], float], merged: bool | None = None
 ) -> Verdict:
@@ -27,7 +23,7 @@ def verdict_of(
             if value >= TINY_OVERLAPPING
             else "none"
         )
-    groups = shows_groups(borders)
+    groups = borders.dip >= LEAST_DIP
     if groups and any(borders.border(merge).cut > 0 for merge in borders.merges):
         return "overlapping"
     if merged is None:
