@@ -12,17 +12,17 @@ REMOTE = 3.0
 
 # A deep valley has at most this share of the density of its lower bank.
 DEPTH = 0.5
-# The line through two clusters can be fooled, so it adds at most this much to a border's strength.
-MOST_FROM_LINE = 2.0
+# The line through two clusters can be fooled, so it moves a border's strength by at most this.
+MOST_FROM_LINE = 1.0
 # A cut through n evenly spread rows of dimension d crosses about n^(1 - 1/d) links, times e to the
 # power of LINKS - THIN / d. Along a thin curve chance leaves gaps, and so a cut finds fewer.
-LINKS, THIN = 2.25, 4.0
+LINKS, THIN = 2.5, 3.0
 # A border counts wholly as a cut at a strength of minus this, and wholly as a valley at plus this.
 SURE = 2.0
 
 # A partition scores its agreement with an unlike algorithm, from 0 to 1, and these other parts.
 INFORMATION_WEIGHT = 0.33
-MODULARITY_WEIGHT = 0.5
+MODULARITY_WEIGHT = 0.75
 MIXTURE_WEIGHT = 0.5
 # A cut through dense ground costs this many times the information that it adds.
 CUT_COST = 3.0
@@ -34,8 +34,8 @@ BIC_PENALTY = 0.5
 LEVEL_STEP = 1.3
 
 # There are groups if the borders' mean dip, as a z-score, is at least this.
-LEAST_DIP = 1.2
+LEAST_DIP = 1.25
 # A cluster is merged if a dip this sure runs through it. Each part needs this share of its rows.
-MERGED_DIP, LEAST_PART = 3.0, 0.05
+MERGED_DIP, LEAST_PART = 2.5, 0.05
 # Too few rows to test: the silhouettes that random points of that number seldom reach.
 TINY_CLEAR, TINY_OVERLAPPING = 0.7, 0.6

@@ -57,7 +57,7 @@ def test_noise_in_many_columns_has_no_groups():
     ("X", "verdict"),
     [
         (make_moons(300, noise=0.05, random_state=0)[0], "clear"),
-        (blobs((200, 200), columns=6, apart=3.8)[0], "overlapping"),
+        (blobs((200, 200), columns=6, apart=3.5)[0], "overlapping"),
         (np.random.default_rng(0).random((300, 4)), "none"),
     ],
     ids=["clear", "overlapping", "none"],

@@ -44,7 +44,7 @@ class Border(NamedTuple):
     @property
     def strength(self) -> float:
         """Above 0 there is more likely a deep valley than not."""
-        line = self.straightness * min(self.line.z(DEPTH), MOST_FROM_LINE)
+        line = self.straightness * min(max(self.line.z(DEPTH), -MOST_FROM_LINE), MOST_FROM_LINE)
         return line + self.plane.z(DEPTH) + self.neck
 
     @property
@@ -54,13 +54,13 @@ class Border(NamedTuple):
 
     @property
     def dip(self) -> float:
-        """The z-score for a dip of any depth. The plane has many more places to find one in."""
-        return max(self.straightness * self.line.z(), self.plane.z() - 1, self.strength)
+        """The z-score for a dip of any depth."""
+        return max(self.straightness * self.line.z(), self.strength)
 
     @property
     def density(self) -> float:
         """At the border, as a share of that at the lower peak."""
-        return float(min(self.line.valleys[0], self.plane.valleys[0]) / self.line.peaks[0])
+        return min(float((dip.valleys / dip.peaks).min()) for dip in (self.line, self.plane))
 
 
 def measure(first: Doubles, second: Doubles, links: int, thinness: float, laid_out: bool) -> Border:

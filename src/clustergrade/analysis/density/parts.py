@@ -7,7 +7,7 @@ import numpy as np
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
-from clustergrade.analysis.constants import HANDFUL, LEAST_PART, MERGED_DIP
+from clustergrade.analysis.constants import DEPTH, HANDFUL, LEAST_PART, MERGED_DIP
 from clustergrade.analysis.density.border import Border
 from clustergrade.analysis.density.borders import between
 from clustergrade.analysis.geometry.subsample import WorkingSample
@@ -34,7 +34,7 @@ def two_parts(sample: WorkingSample, nodes: Integers) -> Parts | None:
         if (smaller := int(min(side.sum(), (~side).sum()))) >= least:
             links = int(np.count_nonzero(side[ends[0]] != side[ends[1]]))
             border = between(sample, nodes[side], nodes[~side], links)
-            if border.dip >= MERGED_DIP and border.cut < 1:
+            if border.dip >= MERGED_DIP and border.density < (1 + DEPTH) / 2:
                 return Parts(smaller / len(nodes), border)
     return None
 

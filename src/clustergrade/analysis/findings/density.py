@@ -93,7 +93,7 @@ def shape(context: CheckContext, seen: Examination) -> Iterator[Finding]:
 
 
 def _is_cut(border: Border) -> bool:
-    return border.strength < 0 and border.dip < LEAST_DIP
+    return border.cut == 1 and border.dip < LEAST_DIP
 
 
 def _is_long(seen: Examination, cluster: int) -> bool:

@@ -27,9 +27,8 @@ class Merit:
         self.borders = Borders(sample, labels)
         inside, by_chance = sample.graph.mixing(self.borders.codes)
         self.agreement, self.cuts = consensus.agreement(labels), 0.0
-        self._without_cuts = (
+        self.support = (
             self.agreement
-            + constants.INFORMATION_WEIGHT * self.borders.information
             + constants.MODULARITY_WEIGHT * (inside - constants.RESOLUTION * by_chance)
             + constants.MIXTURE_WEIGHT * consensus.with_mixture(labels)
         )
@@ -37,7 +36,12 @@ class Merit:
 
     @property
     def value(self) -> float:
-        return self._without_cuts - constants.INFORMATION_WEIGHT * constants.CUT_COST * self.cuts
+        return self.support + constants.INFORMATION_WEIGHT * self.divided
+
+    @property
+    def divided(self) -> float:
+        """The information that it gives, less the cost of its cuts."""
+        return self.borders.information - constants.CUT_COST * self.cuts
 
     @property
     def settled(self) -> bool:
@@ -99,9 +103,10 @@ class Ranker:
     ) -> tuple[list[Contender], list[Contender], str]:
         """All of them, best first; the levels; and the index that chose, or "auto" for the rule."""
         if by == "auto" and is_testable(self.sample) and len(contenders) > 1:
-            levels = self._levels(contenders, self._leader)
-            hinted = (e for e in levels if self.merit(e).borders.dip >= constants.LEAST_DIP / 2)
-            if best := next(hinted, None):
+            # Other levels need only be well supported, or the finest would crowd out the coarse.
+            supported = sorted(contenders, key=self._support, reverse=True)
+            levels = _levels([self._leader(contenders), *supported])
+            if best := next((e for e in levels if self._shows_groups(e, e is levels[0])), None):
                 second = self._leader([e for e in contenders if not e.same_as(best)] or [best])
                 ordered = sorted(contenders, key=self._standing, reverse=True)
                 return list(dict.fromkeys([best, second, *ordered])), levels, by
@@ -115,7 +120,16 @@ class Ranker:
 
         ordered = sorted(contenders, key=standing)
         sound = [each for each in ordered if not any(standing(each)[:2])] or ordered[:1]
-        return ordered, self._levels(sound, lambda rest: rest[0]), index.name
+        return ordered, _levels(sound), index.name
+
+    def _shows_groups(self, contender: Contender, leads: bool) -> bool:
+        """A faint dip will do for a leader whose valleys outweigh its cuts."""
+        merit = self.merit(contender)
+        return merit.borders.dip >= constants.LEAST_DIP / (2 if leads and merit.divided > 0 else 1)
+
+    def _support(self, contender: Contender) -> tuple[bool, float]:
+        merit = self.merit(contender)
+        return not merit.borders.handful, merit.support * contender.clustered
 
     def _standing(self, contender: Contender) -> tuple[bool, float]:
         merit = self.merit(contender)
@@ -134,12 +148,11 @@ class Ranker:
                 merit.refine()
             standings[at] = self._standing(contenders[at])
 
-    def _levels(
-        self, rest: Sequence[Contender], leader: Callable[[Sequence[Contender]], Contender]
-    ) -> list[Contender]:
-        """The best, then each next best whose k is unlike that of all before it."""
-        levels: list[Contender] = []
-        while rest and len(levels) < MOST_LEVELS:
-            levels.append(best := leader(rest))
-            rest = [e for e in rest if max(e.k, best.k) >= constants.LEVEL_STEP * min(e.k, best.k)]
-        return levels
+
+def _levels(rest: Sequence[Contender]) -> list[Contender]:
+    """The first, then each next whose k is unlike that of all before it."""
+    levels: list[Contender] = []
+    while rest and len(levels) < MOST_LEVELS:
+        levels.append(best := rest[0])
+        rest = [e for e in rest if max(e.k, best.k) >= constants.LEVEL_STEP * min(e.k, best.k)]
+    return levels
