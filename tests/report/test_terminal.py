@@ -22,7 +22,7 @@ def flat(text):
 def test_find_fits_one_screen_with_the_verdict_first(found):
     lines = repr(found).splitlines()
     assert lines[0].startswith("Clear groups: 3 segments")
-    assert len(lines) <= 30
+    assert len(lines) <= 32
     assert max(map(cell_len, lines)) <= 80
     assert "Used 2 columns: visits and spend" in flat(repr(found))
     assert "kind and town (text)" in flat(repr(found))
@@ -30,7 +30,21 @@ def test_find_fits_one_screen_with_the_verdict_first(found):
 
 def test_data_without_groups_is_said_first():
     cloud = np.random.default_rng(0).uniform(size=(300, 2))
-    assert repr(cg.find(cloud, algorithms=["kmeans"])).startswith("No natural groups.")
+    found = cg.find(cloud, algorithms=["kmeans"])
+    lines = repr(found).splitlines()
+    assert lines[0] == "No natural groups."
+    [heading] = [line for line in lines[:7] if line.startswith("Slicing")]
+    assert all(f"k={k}" in heading for k in found.levels.k)
+    assert f"k={found.k} (chosen)" in heading
+    [stability] = [line.split()[1:] for line in lines if line.startswith("Stability")]
+    assert stability == [f"{each:.2f}" for each in found.levels.stability]
+
+
+def test_each_segment_is_named_and_set_against_all_rows(found):
+    frame, printed = shop(), flat(repr(found))
+    assert all(name in printed for name in found.segments["name"])
+    assert f"({frame.visits[:60].median():.4g} vs {frame.visits.median():.4g})" in printed
+    assert "also 100% have kind: rare (vs 50%)" in printed
 
 
 def test_everything_lists_each_candidate_with_its_reason(found):

@@ -18,7 +18,9 @@ from clustergrade.utils.phrases import count
 WIDTH = 80
 # What fits on one screen. The page and --all have the rest.
 MAX_CLUSTERS = 10
-MAX_PORTRAITS, MAX_TRAITS = 6, 3
+MAX_PORTRAITS = 6
+# The traits of all segments together.
+MAX_TRAITS = 12
 MAX_NAMES = 16
 MAX_FINDINGS = 4
 BEST_CANDIDATES = 2
@@ -59,7 +61,7 @@ def _sections(report: Report, everything: bool) -> Iterator[Section]:
         yield from _ranking(report)
     if not report.selection:
         yield [_Table(tables.scores(report))]
-    levels = _levels(report)
+    levels = _levels(report, everything)
     if sliced := bool(levels) and report.verdict == "none":
         yield levels
     clusters = tables.clusters(report, None if everything else MAX_CLUSTERS)
@@ -85,9 +87,11 @@ def _sections(report: Report, everything: bool) -> Iterator[Section]:
     yield [_text(" ".join(said)) for said in paragraphs if said]
 
 
-def _levels(report: Report) -> Section:
+def _levels(report: Report, everything: bool) -> Section:
     if not report.search or len(report.search.levels) < 2:
         return []
+    if report.verdict != "none" and not everything:
+        return [_text(wording.other_levels(report))]
     table = tables.levels(report.search, side_by_side=report.verdict == "none")
     return [_Table(table), _text(wording.how_to_pick(report))]
 
@@ -99,7 +103,9 @@ def _portraits(report: Report, everything: bool) -> Section:
         return []
     section: Section = [_text(wording.PORTRAITS, "bold")]
     for code, cluster in enumerate(report.clusters):
-        own = tables.compared(report, code, limit=None if everything else MAX_TRAITS)
+        own = tables.compared(
+            report, code, limit=None if everything else min(3, MAX_TRAITS // len(segments))
+        )
         other = tables.compared(report, code, other=True, limit=None if everything else 1)
         section.append(_item(str(cluster.name), own + f"; also {other}" * bool(other)))
     return [*section, *map(_text, wording.concentration(report))]

@@ -9,13 +9,14 @@ from clustergrade.analysis.describe.figures import Figure
 from clustergrade.report.formatting import TextTable, percent, quantity, shorten
 from clustergrade.report.report import Report
 from clustergrade.report.tables import NAME_WIDTH, transposed
-from clustergrade.report.wording import CONCENTRATED
 
 MAX_LINES = 40
 # Up to this many clusters fit across a printed page as the columns of a table.
 MAX_ACROSS = 8
 # With more clusters than fit across, only this many figures do.
 MAX_LINES_ACROSS = 7
+# A share of a total that is within this of the share of the rows only repeats it.
+_LEAST_EXCESS = 0.1
 # Cohen's small and large differences, in standard deviations.
 _SHADES = (-0.8, -0.2, 0.2, 0.8)
 
@@ -29,9 +30,8 @@ def profile_tables(report: Report, codes: Sequence[int]) -> dict[str, TextTable]
     totals = [
         line
         for line in plot_data.figures(codes, list(plot_data.everyone.totals))
-        # A share of a total that only repeats the share of the rows is no news.
         if line.kind == "share of total"
-        and (np.subtract(line.values, shares) >= CONCENTRATED).any()
+        and (np.subtract(line.values, shares) >= _LEAST_EXCESS).any()
     ]
     of = " of a sample of the rows" * plot_data.description.sampled
     others = set(plot_data.description.columns) - used

@@ -16,8 +16,8 @@ if TYPE_CHECKING:
 NAME_WIDTH = 32
 
 PORTRAITS = "Who they are (medians and shares, vs all rows)"
-# A segment's share of a total is news where it exceeds its share of the rows by this much.
-CONCENTRATED = 0.1
+# A segment's share of a total is worth a sentence where it exceeds its share of the rows by this.
+CONCENTRATED = 0.25
 FINDING_TITLES = {
     "trivial": "The score rests on a few outliers",
     "no_structure": "No sign of real groups",
@@ -61,6 +61,14 @@ def _found(search: "Search", verdict: str) -> Summary:
 def how_to_pick(report: Report) -> str:
     noun = "slicing" if report.verdict == "none" else "level"
     return f"To take another {noun}: .pick(k=...) in Python, or -k in the shell."
+
+
+def other_levels(report: Report) -> str:
+    assert report.search
+    others = (each for each in report.search.levels if each.candidate != report.search.winner.name)
+    verdicts = _grouped((f"k={each.k}", each.verdict) for each in others)
+    said = "; ".join(f"{', '.join(ks)} ({verdict})" for verdict, ks in verdicts.items())
+    return f"Other levels: {said}. {how_to_pick(report)}"
 
 
 def concentration(report: Report) -> list[str]:

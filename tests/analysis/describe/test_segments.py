@@ -125,4 +125,6 @@ def test_names_differ_and_can_be_overruled():
         "near the average (2)",
     ]
     assert names([[high("a", 9)], [high("a")]], {}) == ["highest a", "high a"]
+    assert names([[high("a (kg)")], [high("b")]], {}) == ["high a", "high b"]
+    assert names([[high("a (kg)")], [high("a (m)")]], {}) == ["high a (kg)", "high a (m)"]
     assert names([[high("a")], []], {1: "high a"}) == ["high a (2)", "high a"]

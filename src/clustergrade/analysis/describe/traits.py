@@ -1,6 +1,7 @@
 """What sets a segment apart from the other rows, and a short name that says so."""
 
 import math
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Literal, NamedTuple
@@ -12,8 +13,10 @@ from clustergrade.analysis.describe.profiles import Numbers
 
 # Cohen's "medium" difference: d for numbers, h for shares. Less does not set a segment apart.
 _NOTABLE = 0.5
-# A value describes a segment only if a good part of the segment has it.
-_LEAST_SHARE = 0.4
+# Near 0% and 100%, h makes much of a few points: 100% against 90% tells nobody who they are.
+_LEAST_GAP = 0.2
+# A column's unit, as in "Income (k$)", only lengthens a name.
+_UNIT = re.compile(r"(?<=\S) *[(\[][^()\[\]]*[)\]]$")
 MOST_TRAITS, _TRAITS_IN_A_NAME = 4, 2
 AVERAGE = "near the average"
 
@@ -34,7 +37,9 @@ class Trait(NamedTuple):
 
     @property
     def is_plain(self) -> bool:
-        """Whether the figures show it: a segment with a low mean may have the usual median."""
+        """Whether it holds for the typical row: a low mean may go with the usual median."""
+        if self.share is not None:
+            return self.share >= 0.5
         sign = 1 if self.direction == "high" else -1
         return not sign * self.median <= sign * self.overall
 
@@ -62,7 +67,7 @@ def of_categories(breakdowns: Mapping[str, Breakdown], group: int) -> Iterator[T
             continue
         own, others = own / own.sum(), others / others.sum()
         h = 2 * (np.arcsin(np.sqrt(own)) - np.arcsin(np.sqrt(others)))
-        h[(own < _LEAST_SHARE) | [value == RARE for value in values]] = 0
+        h[(own - others < _LEAST_GAP) | [value == RARE for value in values]] = 0
         j = int(h.argmax())
         if (spread := counts[:, j].tobytes()) not in said:
             said.add(spread)
@@ -83,8 +88,14 @@ def names(segments: Sequence[Sequence[Trait]], kept: Mapping[int, str]) -> list[
     medians = defaultdict(list)
     for trait in (trait for traits in segments for trait in traits):
         medians[trait.column, trait.direction].append(trait.median)
+    short = {column: _UNIT.sub("", column) for column, _ in medians}
+    if len(set(short.values())) < len(short):
+        short = {column: column for column in short}
     phrases = [
-        [_phrase(trait, medians[trait.column, trait.direction]) for trait in traits]
+        [
+            _phrase(trait, short[trait.column], medians[trait.column, trait.direction])
+            for trait in traits
+        ]
         for traits in segments
     ]
     lengths = [_TRAITS_IN_A_NAME] * len(phrases)
@@ -104,10 +115,10 @@ def names(segments: Sequence[Sequence[Trait]], kept: Mapping[int, str]) -> list[
     return [found[place] for place in range(len(phrases))]
 
 
-def _phrase(trait: Trait, rivals: Sequence[float]) -> str:
+def _phrase(trait: Trait, column: str, rivals: Sequence[float]) -> str:
     """``rivals`` are the medians of all segments with this trait, this one's among them."""
     if trait.value is None:
         sign = 1 if trait.direction == "high" else -1
         beaten = sum(sign * trait.median > sign * median for median in rivals)
-        return f"{trait.direction}{'est' * (0 < beaten == len(rivals) - 1)} {trait.column}"
-    return f"{trait.column}: {trait.value}"
+        return f"{trait.direction}{'est' * (0 < beaten == len(rivals) - 1)} {column}"
+    return f"{column}: {trait.value}"
