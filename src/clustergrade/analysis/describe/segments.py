@@ -158,7 +158,8 @@ class Description:
 
     def _filled(self, segment: Segment, place: int | None) -> Segment:
         row = -1 if place is None else place
-        medians, standing, means, totals = {}, {}, {}, {}
+        blank: list[dict[str, float]] = [{}, {}, {}, {}]
+        medians, standing, means, totals = blank
         for numbers in self._numbers.values():
             medians |= _by_name(numbers.names, numbers.medians[row], self._worded)
             standing |= _by_name(numbers.names, numbers.standings[row], self._categories)
