@@ -93,5 +93,5 @@ def _with_fringes(sample: WorkingSample, labels: Integers) -> Integers:
     return joined[sample.node]
 
 
-HDBSCAN = Algorithm("hdbscan", "HDBSCAN", _hdbscan, _hdbscan_settings)
-DBSCAN = Algorithm("dbscan", "DBSCAN", _dbscan, _dbscan_settings)
+HDBSCAN = Algorithm("hdbscan", "HDBSCAN", "density", _hdbscan, _hdbscan_settings)
+DBSCAN = Algorithm("dbscan", "DBSCAN", "density", _dbscan, _dbscan_settings)

@@ -39,7 +39,8 @@ def each_k(sample: WorkingSample, ks: Sequence[int], asked: bool) -> list[Settin
 
 
 class Algorithm(NamedTuple):
-    """``title`` is its name in a sentence.
+    """``title`` is its name in a sentence. Algorithms of one ``family`` share a bias, so their
+    agreement proves nothing.
 
     ``settings`` lists what to try, given the values of k and whether the user asked for them.
     ``cluster`` raises where a setting gives no partition.
@@ -47,6 +48,7 @@ class Algorithm(NamedTuple):
 
     name: str
     title: str
+    family: str
     cluster: Callable[[WorkingSample, Setting], Clustering]
     settings: Callable[[WorkingSample, Sequence[int], bool], list[Setting]] = each_k
     needs_centres: bool = False

@@ -112,4 +112,4 @@ def _maximised(rows: Doubles, start: Integers, shape: str) -> tuple[float, Mixtu
     return criterion, model._replace(means=means + origin)
 
 
-GMM = Algorithm("gmm", "a Gaussian mixture", _cluster, _settings, needs_centres=True)
+GMM = Algorithm("gmm", "a Gaussian mixture", "centroid", _cluster, _settings, needs_centres=True)

@@ -66,6 +66,6 @@ def _branches(sample: WorkingSample, method: Method) -> tuple[Integers, list[int
     return sample.without_noise(labels), parents
 
 
-WARD = Algorithm("ward", "Ward linkage", partial(_cluster, "ward"), needs_centres=True)
-AVERAGE = Algorithm("average", "average linkage", partial(_cluster, "average"))
-SINGLE = Algorithm("single", "single linkage", partial(_cluster, "single"))
+WARD = Algorithm("ward", "Ward linkage", "centroid", partial(_cluster, "ward"), needs_centres=True)
+AVERAGE = Algorithm("average", "average linkage", "centroid", partial(_cluster, "average"))
+SINGLE = Algorithm("single", "single linkage", "density", partial(_cluster, "single"))

@@ -36,4 +36,4 @@ def _cluster(sample: WorkingSample, setting: Setting) -> Clustering:
     return Clustering(model.predict(sample.rows), {"init": "ward"}, model)
 
 
-KMEANS = Algorithm("kmeans", "k-means", _cluster, needs_centres=True)
+KMEANS = Algorithm("kmeans", "k-means", "centroid", _cluster, needs_centres=True)

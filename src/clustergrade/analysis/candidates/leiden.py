@@ -49,4 +49,4 @@ def _merged(sample: WorkingSample, labels: Integers, k: int) -> Integers:
     return labels
 
 
-LEIDEN = Algorithm("leiden", "Leiden", _cluster, _settings)
+LEIDEN = Algorithm("leiden", "Leiden", "graph", _cluster, _settings)

@@ -16,6 +16,7 @@ from clustergrade.analysis.geometry.subsample import WorkingSample
 from clustergrade.inputs.arrays.labels import NOISE, Labels, encode_labels
 from clustergrade.utils.typing import Integers, Matrix
 
+UNKNOWN_FAMILY = ""
 # The names that scikit-learn gives to the number of clusters.
 COUNT_PARAMETERS = ("n_clusters", "n_components")
 
@@ -33,7 +34,9 @@ class FittedEstimator(NamedTuple):
 
 
 def as_algorithm(name: str, estimator: object) -> Algorithm:
-    return Algorithm(name, name, partial(_cluster, estimator), partial(_settings, estimator))
+    return Algorithm(
+        name, name, UNKNOWN_FAMILY, partial(_cluster, estimator), partial(_settings, estimator)
+    )
 
 
 def _settings(

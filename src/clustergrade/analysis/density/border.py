@@ -63,6 +63,10 @@ class Border(NamedTuple):
         return min(float((dip.valleys / dip.peaks).min()) for dip in (self.line, self.plane))
 
 
+# For clusters too small to show anything.
+NO_VALLEY = Border(Dip(np.ones(1, int), np.ones(1)), 1.0, Dip(np.ones(1, int), np.ones(1)), -SURE)
+
+
 def measure(first: Doubles, second: Doubles, links: int, thinness: float, laid_out: bool) -> Border:
     """``links`` of the neighbour graph join the two, and ``thinness`` is 1 / their dimension.
 
@@ -73,10 +77,14 @@ def measure(first: Doubles, second: Doubles, links: int, thinness: float, laid_o
     sides = view[: len(first)], view[len(first) :]
     counts = rows >> np.arange(1, rows.bit_length())
     counts = np.unique(counts[(counts >= HANDFUL * 0.8) | (counts == counts[0])].clip(1, _FULLEST))
+    # Noise hides from near neighbours that two clusters are one curve, end to end.
+    along, across = sides[0].var(axis=0) + sides[1].var(axis=0)
+    curve = max(1 - 2 * across / along, 0.0) if across > 1e-12 * along > 0 else 0.0
+    thinness = max(thinness, curve)
     expected = (1 - thinness) * np.log(rows) + LINKS - THIN * thinness
     return Border(
         _dip(sides[0][:, :1], sides[1][:, :1], counts[-1:]),
-        _straightness(*sides),
+        _straightness(*sides) * (1 - curve),
         _dip(*sides, counts[::-1]),
         float(expected - np.log(max(links, 1))),
     )

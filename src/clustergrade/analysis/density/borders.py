@@ -7,7 +7,7 @@ from scipy.cluster.hierarchy import DisjointSet
 from scipy.special import entr
 
 from clustergrade.analysis.constants import HANDFUL
-from clustergrade.analysis.density.border import Border, measure
+from clustergrade.analysis.density.border import NO_VALLEY, Border, measure
 from clustergrade.analysis.geometry.subsample import WorkingSample
 from clustergrade.utils.lazy import lazy
 from clustergrade.utils.typing import Integers
@@ -49,7 +49,7 @@ class Borders:
     @lazy
     def merges(self) -> list[Merge]:
         k, ends = len(self.sizes), np.sort(self.codes[self.sample.graph.links], axis=0)
-        ends = ends[:, (ends[0] != ends[1]) & (self._shares[ends] > 0).all(axis=0)]
+        ends = ends[:, ends[0] != ends[1]]
         pairs, links = np.unique(ends[0] * k + ends[1], return_counts=True)
         a, b = np.divmod(pairs, k)
         order = np.argsort(-links / np.sqrt(self.sizes[a] * self.sizes[b]), kind="stable")
@@ -62,6 +62,8 @@ class Borders:
         return merges
 
     def border(self, merge: Merge) -> Border:
+        if not self._shares[list(merge[:2])].all():
+            return NO_VALLEY
         first, second = (np.flatnonzero(self.codes == code) for code in merge[:2])
         return between(self.sample, first, second, merge.links)
 

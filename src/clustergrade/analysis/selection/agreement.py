@@ -1,12 +1,12 @@
 """The adjusted Rand index, and how far a partition agrees with algorithms of unlike bias."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 
 import numpy as np
 
 from clustergrade.analysis.candidates import gmm
 from clustergrade.analysis.candidates.fit import Fit
-from clustergrade.analysis.candidates.leiden import LEIDEN
 from clustergrade.analysis.geometry.subsample import WorkingSample
 from clustergrade.utils.typing import Integers
 
@@ -30,18 +30,20 @@ class Consensus:
     """Two methods with different biases agree only where the data makes them."""
 
     def __init__(self, sample: WorkingSample, fits: Sequence[Fit]) -> None:
-        self._families: list[dict[bytes, tuple[int, Integers]]] = [{}, {}]
+        self._families: dict[str, dict[bytes, tuple[int, Integers]]] = defaultdict(dict)
         for fit in fits:
-            if fit.whole is not None:
-                family, rows = self._families[fit.algorithm.name == LEIDEN.name], fit.whole[:_ROWS]
+            if fit.whole is not None and fit.algorithm.family:
+                family, rows = self._families[fit.algorithm.family], fit.whole[:_ROWS]
                 family[rows.tobytes()] = fit.k or 0, rows.astype(np.intp)
         mixture = gmm.supported(sample, fits)
         self._mixture = mixture.whole if mixture else None
 
     def agreement(self, labels: Integers) -> float:
-        """The best index with a fit of Leiden's, or with any other's: whichever is lower."""
+        """Of the best index with a fit of each family, the second highest: one may be its own."""
         k, rows = int(labels.max()) + 1, labels[:_ROWS]
-        return min(self._best(family, k, rows) for family in self._families)
+        return sorted([0.0, 0.0, *(self._best(each, k, rows) for each in self._families.values())])[
+            -2
+        ]
 
     def with_mixture(self, labels: Integers) -> float:
         """Near 1 only for the very partition that the best mixture makes."""

@@ -106,7 +106,9 @@ class Ranker:
             # Other levels need only be well supported, or the finest would crowd out the coarse.
             supported = sorted(contenders, key=self._support, reverse=True)
             levels = _levels([self._leader(contenders), *supported])
-            if best := next((e for e in levels if self._shows_groups(e, e is levels[0])), None):
+            hopeful = [levels[0], *supported[:1], *levels[1:]]
+            if best := next((e for e in hopeful if self._shows_groups(e, e is hopeful[0])), None):
+                levels = _levels([best, *supported])
                 second = self._leader([e for e in contenders if not e.same_as(best)] or [best])
                 ordered = sorted(contenders, key=self._standing, reverse=True)
                 return list(dict.fromkeys([best, second, *ordered])), levels, by

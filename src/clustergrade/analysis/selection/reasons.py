@@ -23,7 +23,9 @@ def why_it_won(ranker: Ranker, ordered: Sequence[Contender], by: str, chooser: s
         return "It is the only candidate."
     if chooser == "auto":
         merit = ranker.merit(winner)
-        borders = [merit.borders.border(merge) for merge in merit.borders.merges]
+        borders = [
+            merit.borders.border(merge) for merge in merit.borders.merges if merge.information
+        ]
         valleys = "all" if not any(border.cut for border in borders) else "some"
         said = f"It tells the most apart across valleys of low density, on {valleys} of its borders"
         agreed = f"; unlike algorithms match it with an ARI of {merit.agreement:.2f}"

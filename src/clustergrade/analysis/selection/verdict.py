@@ -24,7 +24,7 @@ def verdict_of(
             else "none"
         )
     groups = borders.dip >= LEAST_DIP
-    if groups and any(borders.border(merge).cut > 0 for merge in borders.merges):
+    if groups and any(m.information and borders.border(m).cut for m in borders.merges):
         return "overlapping"
     if merged is None:
         clusters = (np.flatnonzero(borders.codes == code) for code in range(len(borders.sizes)))
