@@ -9,7 +9,7 @@ from samples import blobs, shop
 from sklearn.cluster import AgglomerativeClustering, KMeans
 
 import clustergrade as cg
-from clustergrade.analysis.describe.privacy import is_personal
+from clustergrade.inputs.text.privacy import is_personal
 
 QUICK = {"k": 3, "algorithms": ["kmeans"]}
 

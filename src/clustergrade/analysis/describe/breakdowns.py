@@ -9,10 +9,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from clustergrade.analysis.describe.privacy import LEAST_SHARING, is_personal
 from clustergrade.inputs.arrays.blocks import dense
 from clustergrade.inputs.tables.column import as_text
 from clustergrade.inputs.tables.table import Table
+from clustergrade.inputs.text.privacy import LEAST_SHARING, is_personal
 from clustergrade.utils.typing import Doubles, Floats, Integers, Mask
 
 # A breakdown into more values than a year has weeks is not read.

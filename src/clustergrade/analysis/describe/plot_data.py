@@ -9,8 +9,8 @@ import numpy as np
 from clustergrade.analysis.describe import cluster_stats
 from clustergrade.analysis.describe.figures import Figure, figures, telling
 from clustergrade.analysis.describe.map_2d import Projection, map_rows, project
-from clustergrade.analysis.describe.privacy import LEAST_DESCRIBED
 from clustergrade.analysis.describe.segments import EXACT_CELLS, KEPT_CELLS, Description, Segment
+from clustergrade.inputs.text.privacy import LEAST_DESCRIBED
 from clustergrade.utils.lazy import lazy
 from clustergrade.utils.typing import Doubles
 

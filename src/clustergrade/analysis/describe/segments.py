@@ -10,13 +10,13 @@ import numpy as np
 from clustergrade.analysis.describe import traits
 from clustergrade.analysis.describe.breakdowns import Breakdown, breakdowns
 from clustergrade.analysis.describe.cluster_stats import largest
-from clustergrade.analysis.describe.privacy import LEAST_DESCRIBED
 from clustergrade.analysis.describe.profiles import Draw, Numbers, draw_rows, profiles, row_cells
 from clustergrade.analysis.describe.subjects import is_amount, is_number, subjects
 from clustergrade.analysis.describe.traits import Trait
 from clustergrade.inputs.arrays.matrix import is_dask
 from clustergrade.inputs.features.select import FeatureSelection
 from clustergrade.inputs.tables.table import Table
+from clustergrade.inputs.text.privacy import LEAST_DESCRIBED
 from clustergrade.utils.lazy import lazy
 from clustergrade.utils.typing import Floats, Integers
 

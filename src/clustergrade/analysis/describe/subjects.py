@@ -5,12 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from clustergrade.analysis.describe.privacy import is_personal_header
 from clustergrade.inputs.arrays.blocks import dense
 from clustergrade.inputs.features.role_rules import MEASUREMENT, numeric_role
 from clustergrade.inputs.features.select import FeatureSelection
 from clustergrade.inputs.tables.table import Table
 from clustergrade.inputs.text.names import words_of
+from clustergrade.inputs.text.privacy import is_personal_header
 from clustergrade.utils.typing import Doubles
 
 # More columns than this, beside those that were clustered on, are not read.
