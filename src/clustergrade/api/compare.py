@@ -8,8 +8,6 @@ from typing import Any, Unpack
 import pandas as pd
 
 from clustergrade.analysis.candidates.user_estimators import is_estimator
-from clustergrade.analysis.describe.plot_data import Subject
-from clustergrade.analysis.geometry.subsample import draw
 from clustergrade.analysis.seed import check_seed
 from clustergrade.analysis.selection.options import check_by
 from clustergrade.analysis.selection.rank_labelings import rank
@@ -17,10 +15,10 @@ from clustergrade.analysis.selection.results import Ranking
 from clustergrade.api.call_text import call_text
 from clustergrade.api.detach import detached
 from clustergrade.api.grade import Grade
+from clustergrade.api.judging import Judge
 from clustergrade.api.result import Result
-from clustergrade.api.shared_steps import assess, read_labelled
-from clustergrade.api.types import Names, Reading
-from clustergrade.distances.space import MetricSpace
+from clustergrade.api.shared_steps import read_labelled
+from clustergrade.api.types import Names, Reading, Weight
 from clustergrade.inputs.text.names import unique_names
 from clustergrade.report import as_frames
 from clustergrade.report.paths import file_name
@@ -67,6 +65,8 @@ def compare(
     metric_params: MetricOptions | None = None,
     use: Names = None,
     skip: Names = None,
+    prepare: bool = False,
+    weight: Weight = None,
     noise: Hashable = -1,
     exact: bool = False,
     random_state: int | None = 0,
@@ -76,7 +76,8 @@ def compare(
 
     ``labelings`` maps a name to anything that ``grade`` takes as labels, or to an estimator,
     of which a copy is fitted. A list of column names will do too. So that all are scored on the
-    same rows, a row that any of them leaves without a label is set aside.
+    same rows, a row that any of them leaves without a label is set aside. ``prepare`` and
+    ``weight`` are as for ``grade``.
 
     >>> rows = [[1, 1], [1, 2], [2, 1], [8, 8], [9, 8], [8, 9]]
     >>> compare(rows, {"mixed": [0, 1, 0, 1, 0, 1], "apart": [0, 0, 0, 1, 1, 1]}).best
@@ -87,18 +88,28 @@ def compare(
     names, entries = _entries(labelings)
     specs = {name: entry for name, entry in entries.items() if not is_estimator(entry)}
     table, columns, encoded = read_labelled(
-        data, list(specs.values()), noise, reading, use=use, skip=skip, metric=metric
+        data,
+        list(specs.values()),
+        noise,
+        reading,
+        use=use,
+        skip=skip,
+        metric=metric,
+        fill=prepare,
+        weight=weight,
     )
     given = dict(zip(specs, encoded, strict=True))
-    space = MetricSpace(columns.matrix, metric, **metric_params or {})
-    sample = draw(space, seed)
+    judge = Judge(columns, metric, metric_params, prepare, seed)
+    # Estimators are fitted to the values that are scored, and so are ranked there.
+    sample = judge.sample_for([codes for codes, _ in encoded] if len(specs) == len(entries) else [])
     entries |= {name: codes for name, (codes, _) in given.items()}
-    ranking, sheet = rank(space, sample, entries, by, exact)
+    ranking, sheet = rank(judge.space, sample, entries, by, exact)
     best = ranking.winner.name
     labels = given[best][1] if best in given else range(len(sheet.sizes))
-    subject = Subject(table, columns, sheet, labels, columns.used)
-    report = assess(subject, command, metric, sample)
-    return Comparison(Grade(report, noise if best in given else -1), detached(ranking), names)
+    report, judged_on = judge.report(table, sheet, labels, command)
+    return Comparison(
+        Grade(report, noise if best in given else -1, judged_on), detached(ranking), names
+    )
 
 
 def _entries(labelings: object) -> tuple[dict[str, Hashable], dict[str, object]]:

@@ -3,14 +3,12 @@
 from collections.abc import Hashable
 from typing import TYPE_CHECKING, Unpack
 
-from clustergrade.analysis.describe.plot_data import Subject
-from clustergrade.analysis.geometry.subsample import draw
 from clustergrade.analysis.seed import check_seed
 from clustergrade.api.call_text import call_text
+from clustergrade.api.judging import Basis, Judge
 from clustergrade.api.result import Result
-from clustergrade.api.shared_steps import assess, read_labelled
-from clustergrade.api.types import Names, Reading
-from clustergrade.distances.space import MetricSpace
+from clustergrade.api.shared_steps import read_labelled
+from clustergrade.api.types import Names, Reading, Weight
 from clustergrade.indices.scoresheet import Scoresheet
 from clustergrade.report import as_frames, as_json
 from clustergrade.report.report import Report
@@ -24,7 +22,8 @@ if TYPE_CHECKING:
 class Grade(Result):
     """The scores of one clustering, as a whole, by cluster and by row.
 
-    ``verdict`` is "clear", "overlapping" or "none", by the test that ``find`` uses.
+    ``verdict`` is "clear", "overlapping" or "none", by the test that ``find`` uses. It and the
+    findings are ``judged_on`` the "given" or the "prepared" columns, whichever the labels fit.
     ``scores`` has every index, None where it does not apply; ``left_out`` says why.
     ``margins`` has the 99% ± of each score that is an estimate, and ``estimated`` says whether
     the per-row and per-cluster values are. ``standardised`` has the scores after standardising
@@ -32,9 +31,10 @@ class Grade(Result):
     ``clustered`` of them is not noise, and ``set_aside`` counts the others by reason.
     """
 
-    def __init__(self, report: Report, noise: Hashable = -1) -> None:
+    def __init__(self, report: Report, noise: Hashable = -1, judged_on: Basis = "prepared") -> None:
         super().__init__(report)
         self._noise = noise
+        self.judged_on = judged_on
         self.verdict = report.verdict
         results = as_json.scores(report.scores)
         self.scores = results["scores"]
@@ -67,6 +67,8 @@ def grade(
     metric_params: MetricOptions | None = None,
     use: Names = None,
     skip: Names = None,
+    prepare: bool = False,
+    weight: Weight = None,
     noise: Hashable = -1,
     exact: bool = False,
     random_state: int | None = 0,
@@ -74,10 +76,11 @@ def grade(
 ) -> Grade:
     """Score a clustering with every index, and name what is wrong with it.
 
-    ``data`` is an array, a sparse matrix, a data frame or a path, and its values are never
-    transformed. ``labels`` is a sequence, a column's name or a second file. ``use`` and ``skip``
-    overrule the choice of columns. Rows with a missing value or no label are set aside and
-    counted. On very large data the silhouette is estimated, unless ``exact``.
+    ``data`` is an array, a sparse matrix, a data frame or a path. Its values are scored as given,
+    or with ``prepare`` as ``find`` would prepare them. ``labels`` is a sequence, a column's name
+    or a second file. ``use`` and ``skip`` overrule the choice of columns, and ``weight``, a column
+    or a sequence, says how much each row counts. Rows with a missing value or no label are set
+    aside and counted. On very large data the silhouette is estimated, unless ``exact``.
 
     >>> rows = [[1, 1], [1, 2], [2, 1], [8, 8], [9, 8], [8, 9]]
     >>> result = grade(rows, list("aaabbb"))
@@ -86,9 +89,18 @@ def grade(
     """
     command = f"clustergrade.{call_text(grade, locals())}"
     table, columns, [(codes, names)] = read_labelled(
-        data, [labels], noise, reading, use=use, skip=skip, metric=metric
+        data,
+        [labels],
+        noise,
+        reading,
+        use=use,
+        skip=skip,
+        metric=metric,
+        fill=prepare,
+        weight=weight,
     )
-    space = MetricSpace(columns.matrix, metric, **metric_params or {})
-    sheet = Scoresheet(space, codes, exact, check_seed(random_state))
-    subject = Subject(table, columns, sheet, names, columns.used)
-    return Grade(assess(subject, command, metric, draw(space, sheet.seed)), noise)
+    seed = check_seed(random_state)
+    judge = Judge(columns, metric, metric_params, prepare, seed)
+    sheet = Scoresheet(judge.space, codes, exact, seed, weights=columns.weights)
+    report, judged_on = judge.report(table, sheet, names, command)
+    return Grade(report, noise, judged_on)

@@ -9,10 +9,14 @@ import numpy as np
 
 from clustergrade.analysis.describe.cluster_stats import on_rows, summarise_clusters
 from clustergrade.analysis.describe.plot_data import PlotData, Subject
+from clustergrade.analysis.findings.context import CheckContext
 from clustergrade.analysis.findings.diagnose import diagnose
+from clustergrade.analysis.findings.order_lines import order_lines
+from clustergrade.analysis.findings.scale import scale, understated
 from clustergrade.analysis.geometry.subsample import WorkingSample
-from clustergrade.analysis.preprocessing.pipeline import Preparation
+from clustergrade.analysis.preprocessing.pipeline import Preparation, as_given
 from clustergrade.api.types import Reading
+from clustergrade.indices.scoresheet import Scoresheet
 from clustergrade.inputs.arrays.labels import encode_labels
 from clustergrade.inputs.features.select import FeatureSelection, choose_columns
 from clustergrade.inputs.tables.label_source import labels_from
@@ -53,11 +57,28 @@ def assess(
     metric: Metric,
     sample: WorkingSample,
     preparation: Preparation | None = None,
+    judged: Scoresheet | None = None,
 ) -> Report:
-    """Score one partition with every index, and look for what is wrong with it."""
+    """Score one partition with every index, and look for what is wrong with it.
+
+    ``judged`` has the same labels on the prepared columns, if the verdict is to come from there.
+    """
     table, columns, sheet, names, axes = subject
+    if preparation and metric == "gower":  # the search had Euclidean coordinates
+        space = as_given(columns, metric).space()
+        judged, sheet = (
+            sheet,
+            Scoresheet(space, sheet.codes, sheet.exact, sheet.seed, weights=columns.weights),
+        )
+        subject = subject._replace(sheet=sheet, axes=columns.used)
     scores = sheet.scores()
-    verdict, findings, standardised = diagnose(sheet, sample, names, axes)
+    verdict, findings, standardised = diagnose(
+        judged or sheet, sample, names, None if judged else axes
+    )
+    if judged:
+        loud, standardised = scale(CheckContext(sheet, names), axes)
+        findings = [*map(understated, loud), *(each for each in findings if each.kind != "scale")]
+    findings = [*order_lines(table), *findings]
     plot_data = PlotData(subject, segmented=preparation is not None)
     notes = [*table.notes, *columns.notes, *(preparation.notes if preparation else [])]
     if preparation and plot_data.description.sampled:
@@ -76,7 +97,7 @@ def assess(
         verdict=verdict,
         intake=intake,
         metric=metric if isinstance(metric, str) else getattr(metric, "__name__", "custom"),
-        clustered=float(sheet.sizes.sum() / len(sheet.codes)),
+        clustered=float(sheet.shares.sum()),
         estimated=not sheet.silhouettes.exact,
         scores=scores,
         standardised=standardised,

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 Names: TypeAlias = str | int | Iterable[str | int] | None
+Weight: TypeAlias = "str | int | ArrayLike | None"
 Seed: TypeAlias = "int | np.random.Generator | np.random.RandomState | None"
 
 

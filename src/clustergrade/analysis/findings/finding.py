@@ -9,7 +9,17 @@ from clustergrade.analysis.selection.results import Verdict
 if TYPE_CHECKING:
     from clustergrade.indices.scoresheet import Score
 
-Kind = Literal["trivial", "scale", "no_structure", "merged", "split", "shape", "noise", "misplaced"]
+Kind = Literal[
+    "trivial",
+    "scale",
+    "no_structure",
+    "merged",
+    "split",
+    "shape",
+    "noise",
+    "misplaced",
+    "order_lines",
+]
 
 
 @dataclass(frozen=True)

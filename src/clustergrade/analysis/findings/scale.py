@@ -1,6 +1,7 @@
 """Whether a few columns drown out the others, and the scores once they do not."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 from scipy.special import ndtri
@@ -27,6 +28,7 @@ WIDER, WIDER_WITHIN = 5.0, 3.0
 # indices that do not drift with the number of rows.
 MOST_STANDARDISED = 1 << 23
 STEADY = ("silhouette", "davies_bouldin")
+_ADVICE = "Unless that weight is meant, standardise the columns and cluster again."
 
 
 def scale(
@@ -53,10 +55,19 @@ def scale(
     message = (
         f"{min(share, 0.99):.0%}{' or more' * (share > 0.99)} of the squared distances comes from "
         f"{listing(names, MOST_NAMED)}, with {times:,.0f} times the spread of a typical other "
-        f"column.{after} Unless that weight is meant, standardise the columns and cluster again."
+        f"column.{after} {_ADVICE}"
     )
     finding = context.finding("scale", [], message, columns=names, share=share, times=times)
     return [finding], scores
+
+
+def understated(finding: Finding) -> Finding:
+    """For labels that were made on prepared columns, and so need not be made again."""
+    advice = (
+        "The labels fit the prepared columns, so the scores as given undersell them: score those "
+        "with prepare=True (--prepare)."
+    )
+    return replace(finding, message=finding.message.replace(_ADVICE, advice))
 
 
 def _loud_columns(block: Doubles, codes: Integers) -> tuple[list[int], float, float]:

@@ -5,11 +5,11 @@ from typing import NamedTuple
 import numpy as np
 from scipy.linalg import eigh
 
-from clustergrade.analysis.preprocessing.pipeline import unit_rows
 from clustergrade.distances.space import MetricSpace
 from clustergrade.inputs.arrays.blocks import dense
 from clustergrade.inputs.arrays.matrix import is_sparse
 from clustergrade.inputs.arrays.rounding import difference
+from clustergrade.inputs.arrays.unit_rows import unit_rows
 from clustergrade.utils.typing import Doubles, Floats, Integers, Matrix
 
 # The directions that divide groups are nearly always among the leading ones: on real data a

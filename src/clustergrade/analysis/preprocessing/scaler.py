@@ -1,4 +1,4 @@
-"""The steps that make columns comparable: fill, log, cap, standardise. None depends on a unit."""
+"""The steps that make columns comparable: log, cap, standardise. None depends on a unit."""
 
 from typing import Any, NamedTuple
 
@@ -10,8 +10,9 @@ from clustergrade.inputs.arrays.matrix import is_past_float64
 from clustergrade.inputs.arrays.rounding import difference, is_rounding
 from clustergrade.utils.typing import Doubles, Integers, Mask, Matrix
 
-# Bulmer's rule of thumb for "highly skewed".
-_SKEWED = 1.0
+# The logarithm sets in gradually around Bulmer's rule of thumb for "highly skewed", 1, so that
+# no one row decides. It fades as this share of the values turns negative.
+_SKEWED, _MOST_NEGATIVE = (0.7, 1.3), 0.02
 # Below this many rows, neither skew nor an outlier can be told from a small group.
 _LEAST_ROWS = 30
 # A normal column has one value in two million beyond five standard deviations.
@@ -50,13 +51,14 @@ class Scaling(NamedTuple):
     @np.errstate(over="ignore")  # what overflows is capped
     def uncapped(self, block: NDArray[np.number]) -> Doubles:
         values = _from_origin(block, self.origin)
-        np.copyto(values, self.median, where=self.gaps(block))
+        np.copyto(values, np.nan, where=self.gaps(block))
         values /= self.unit
         if self.logged.any():
-            values[:, self.logged] = np.log1p(np.maximum(values[:, self.logged], 0))
+            values[:, self.logged] = _log(values[:, self.logged])
         return values
 
     def standardised(self, block: NDArray[np.number]) -> Doubles:
+        """With NaN for each gap."""
         values = self.uncapped(block)
         np.clip(values, self.low, self.high, out=values)
         values -= self.mean
@@ -80,18 +82,39 @@ def _from_origin(block: NDArray[np.number], origin: NDArray[np.number]) -> Doubl
     return difference(block, origin.astype(np.float64) if small else origin)
 
 
-def fit_scaling(matrix: Matrix) -> tuple[Scaling, Counts]:
-    """From all rows, and from sorted columns, so that no sum depends on the order of the rows."""
-    scalings, counts = zip(*map(_fit_column, sorted_columns(matrix)), strict=True)
+def _log(values: Doubles) -> Doubles:
+    return np.asarray(np.copysign(np.log1p(np.abs(values)), values))
+
+
+def fit_scaling(matrix: Matrix, stepped: Mask) -> tuple[Scaling, Counts]:
+    """From all rows, and from sorted columns, so that no sum depends on the order of the rows.
+
+    ``stepped`` columns, such as ratings, are neither logged nor capped.
+    """
+    scalings, counts = zip(*map(_fit_column, sorted_columns(matrix), stepped), strict=True)
     joined = (np.concatenate(part) for part in zip(*scalings, strict=True))
     return Scaling(*joined), Counts(*np.array(counts).T)
 
 
-def _fit_column(ordered: NDArray[np.number]) -> tuple[Scaling, tuple[int, int, int]]:
+def range_scaling(matrix: Matrix) -> tuple[Scaling, Counts]:
+    """Each column over its range, as in Gower's distance."""
+    scaling, counts = fit_scaling(matrix, np.ones(matrix.shape[1], bool))
+    return scaling._replace(
+        spread=np.array(list(map(_range, sorted_columns(matrix), scaling.unit, scaling.marker)))
+    ), counts
+
+
+def _range(ordered: NDArray[np.number], unit: float, marker: float) -> float:
+    values = ordered[np.abs(ordered) < marker].astype(np.float64) / unit
+    return float(values[-1] - values[0] if len(values) else 0) or 1.0
+
+
+def _fit_column(ordered: NDArray[np.number], stepped: bool) -> tuple[Scaling, tuple[int, int, int]]:
     """The scaling of one column, and its entries of ``Counts``."""
-    scaling = Scaling(*(np.array([part]) for part in (*_fit_steps(ordered), 0.0, 1.0)))
+    scaling = Scaling(*(np.array([part]) for part in (*_fit_steps(ordered, stepped), 0.0, 1.0)))
     values = scaling.uncapped(ordered[:, np.newaxis]).ravel()
     filled = int(np.count_nonzero(scaling.gaps(ordered)))
+    values = values[~np.isnan(values)] if filled < len(values) else np.zeros(1)
     capped = int(np.count_nonzero((values < scaling.low) | (values > scaling.high)))
     np.clip(values, scaling.low[0], scaling.high[0], out=values)
     spread = values.std() if values.min() < values.max() else 0.0
@@ -100,7 +123,9 @@ def _fit_column(ordered: NDArray[np.number]) -> tuple[Scaling, tuple[int, int, i
 
 
 @np.errstate(over="ignore")
-def _fit_steps(column: NDArray[Any]) -> tuple[np.number, float, float, bool, float, float, float]:
+def _fit_steps(
+    column: NDArray[Any], stepped: bool
+) -> tuple[np.number, float, float, bool, float, float, float]:
     column = column[column == column].astype(np.result_type(column, np.uint8), copy=False)
     zero, marker = column.dtype.type(0), np.inf
     if not len(column):
@@ -115,17 +140,28 @@ def _fit_steps(column: NDArray[Any]) -> tuple[np.number, float, float, bool, flo
         -np.finfo(float).max, np.finfo(float).max
     )
     unit = float(max(values[-1], -values[0])) or abs(float(origin)) or 1.0
-    large = len(column) >= _LEAST_ROWS
-    logged = bool(large and column[0] >= 0 and _skew(values / unit) > _SKEWED)
-    if logged:
+    large = len(column) >= _LEAST_ROWS and not stepped
+    strength = _log_strength(column, values / unit) if large else 0.0
+    if logged := strength > 0:
         origin, values = zero, column.astype(np.float64)
-        unit = _middle(values[values > 0])
+        unit = _middle(values[values > 0]) / strength
     elif large and values[_tail(values)] < values[-1 - _tail(values)]:
         # In units of one wild value, the squares of the others would vanish.
         unit = float(max(values[-1 - _tail(values)], -values[_tail(values)]))
-    scaled = np.log1p(values / unit) if logged else values / unit
+    scaled = _log(values / unit) if logged else values / unit
     low, high = _caps(scaled.clip(-_NO_CAP, _NO_CAP)) if large else (-_NO_CAP, _NO_CAP)
     return origin, unit, _middle(values) + 0.0, logged, low, high, marker
+
+
+def _log_strength(column: NDArray[np.number], ordered: Doubles) -> float:
+    """From 0 for a column that stays as it is, to 1 for the full logarithm."""
+    tail, rows = _tail(ordered), len(ordered)
+    core = np.clip(ordered, ordered[tail], ordered[-1 - tail])
+    skew = _skew(core / (np.abs(core).max() or 1))
+    negative = np.count_nonzero(column < 0) / max(_MOST_NEGATIVE * rows, 2)
+    strength = np.interp(skew, _SKEWED, (0, 1)) * max(1 - negative, 0)
+    # Rounded, so that the last bits that a change of unit moves do not show.
+    return float(np.round(strength * min(rows / _LEAST_ROWS - 1, 1), 3))
 
 
 def _least_marker(column: Doubles) -> float:

@@ -11,7 +11,7 @@ from numpy.typing import DTypeLike
 from clustergrade.distances.backends import generic
 from clustergrade.distances.backends.base import DistanceBackend
 from clustergrade.distances.backends.gemm import ProductBackend
-from clustergrade.distances.metrics import magnitudes, transforms
+from clustergrade.distances.metrics import gower, magnitudes, transforms
 from clustergrade.distances.metrics.magnitudes import Extent, Scale, scale_for
 from clustergrade.distances.row_blocks import RowBlocks, is_large, take_rows
 from clustergrade.inputs.arrays import precomputed
@@ -25,7 +25,16 @@ _MINKOWSKI = {1: "cityblock", 2: "euclidean", math.inf: "chebyshev"}
 _POWERS = {"euclidean": 1, "sqeuclidean": 2, "cityblock": 1, "chebyshev": 1, "hamming": 0}
 _KEPT_SPARSE = ("euclidean", "sqeuclidean", "cityblock", "cosine")
 _FROM_SCIPY = ("braycurtis", "canberra", "jensenshannon", "minkowski")
-_OTHERS = ("correlation", "cosine", "haversine", "mahalanobis", "nan_euclidean", "seuclidean")
+_OTHERS = (
+    "correlation",
+    "cosine",
+    "gower",
+    "haversine",
+    "mahalanobis",
+    "nan_euclidean",
+    "seuclidean",
+)
+_WITH_GAPS = ("nan_euclidean", "gower")
 # Moving a column's origin changes none of these.
 OF_DIFFERENCES = (*_POWERS, "minkowski", "mahalanobis", "seuclidean", "nan_euclidean")
 NAMES = sorted(
@@ -80,7 +89,7 @@ def geometry_for(request: Request, metric: Metric, options: MetricOptions) -> Ge
     if metric == "precomputed":
         return _precomputed(request)
     if request.scan:
-        extent = magnitudes.scanned_extent(points, request.names, metric == "nan_euclidean")
+        extent = magnitudes.scanned_extent(points, request.names, metric in _WITH_GAPS)
     else:
         extent = magnitudes.probed_extent(points)
     if callable(metric):
@@ -106,6 +115,11 @@ def geometry_for(request: Request, metric: Metric, options: MetricOptions) -> Ge
         return _whitened(request, points, extent, metric == "seuclidean", options)
     if metric == "nan_euclidean":
         return _gapped(points, extent, options)
+    if metric == "gower":
+        _refuse_options(options, "categorical")
+        nominal = gower.nominal_columns(options.get("categorical", ()), points.columns)
+        points = gower.in_ranges(transforms.as_dtype(points, np.float64), nominal).kept()
+        return Geometry(points, gower.GowerBackend(points.columns))
     if metric == "minkowski":
         return _minkowski(points, extent, options)
     return _without_kernel(points, metric, options)

@@ -6,6 +6,7 @@ of unit cannot change the choice.
 
 import re
 from collections import Counter
+from collections.abc import Collection
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
@@ -23,6 +24,8 @@ _FLAG_LEVELS = 3
 _ROWS_A_LEVEL, _RAREST_SHARE = 10, 0.01
 # A column that is called a month or a region may have as many values as a year has weeks.
 _NAMED_CODE_LEVELS = 60
+# With more values than this, such as towns, any two rows differ and the column tells nothing.
+_WORD_LEVELS = 30
 # Measurements in whole numbers collide. Where this many ties are due and there is none, the
 # numbers were handed out; by chance that happens once in three million columns.
 _DUE_TIES = 15
@@ -53,12 +56,15 @@ _OUR_SCORE = re.compile(r"^(found )?silhouette( estimated)?$")
 
 
 class Role(NamedTuple):
-    kind: Literal["measurement", "code", "last resort", "description", "useless"]
+    kind: Literal["measurement", "code", "last resort", "last words", "description", "useless"]
     reason: str = ""
-    levels: int = 0
+    levels: int = 0  # the steps of its scale, if it has one
+    ends: tuple[float, float] | None = None  # the lowest and the highest step
+    nominal: bool = False  # numbers that only name
 
 
 MEASUREMENT = Role("measurement")
+RATING = Role("measurement", "rating")
 EMPTY, CONSTANT = Role("useless", "empty"), Role("useless", "constant", 1)
 ROUNDED_CONSTANT = Role("useless", "constant")
 IDENTIFIER = Role("useless", "identifier")
@@ -75,8 +81,9 @@ def numeric_role(name: str, values: NDArray[Any]) -> Role:
         return Role("useless", "a score from an earlier run")
     if is_rounding(seen) and is_rounding(values):
         return ROUNDED_CONSTANT
-    whole = bool(np.all(seen == np.round(seen)))
-    if _are_dates(words, seen):
+    # The sample only rules things out, or the order of the rows would decide.
+    whole = _are_whole(seen) and _are_whole(values)
+    if _are_dates(words, values):
         return DATE
     labels = whole and is_label_name(name)
     named_code = labels or (whole and bool(_CODE_NAME.search(words)))
@@ -84,14 +91,31 @@ def numeric_role(name: str, values: NDArray[Any]) -> Role:
         counts = np.unique(values, return_counts=True)[1]
         if len(counts) == 1:
             return CONSTANT
-        if (named_code and 2 * len(counts) <= len(values)) or _repeats_often(counts):
+        few = labels or len(counts) <= _NAMED_CODE_LEVELS
+        if (named_code and few and 2 * len(counts) <= len(values)) or _repeats_often(counts):
             reason = "flag" if len(counts) == 2 else f"code with {len(counts)} values"
-            return Role("code", reason, 0 if named_code else len(counts))
+            if labels:
+                return Role("description", reason)
+            if named_code:
+                return Role("code", reason, nominal=len(counts) > 2)
+            return Role("code", reason, len(counts), (float(values.min()), float(values.max())))
     if whole and _MAYBE_IDENTIFIER_NAME.match(words) and _counts_up(values):
         return Role("last resort", "identifier")  # even if it starts again in each batch
     if whole and len(seen) == min(len(values), SCREENED_ROWS) and _handed_out(words, values):
         return Role("last resort", "identifier")
     return MEASUREMENT
+
+
+def _are_whole(values: NDArray[np.number]) -> bool:
+    return values.dtype.kind != "f" or bool(np.all(values == np.round(values)))
+
+
+def word_role(counts: Collection[int], rows: int, ordered: bool, reason: str) -> Role:
+    """Of a column whose words have these ``counts``."""
+    levels, filled = len(counts), sum(counts)
+    if not 1 < levels <= min(_WORD_LEVELS, filled / _ROWS_A_LEVEL) or 2 * filled < rows:
+        return Role("last words" if 1 < levels <= filled / 2 else "description", reason)
+    return Role("code", reason, levels if ordered else 0)
 
 
 def _repeats_often(counts: NDArray[np.intp]) -> bool:
@@ -101,11 +125,11 @@ def _repeats_often(counts: NDArray[np.intp]) -> bool:
     return levels <= _FLAG_LEVELS or counts.min() >= max(2, _RAREST_SHARE * rows)
 
 
-def _are_dates(words: str, seen: NDArray[Any]) -> bool:
+def _are_dates(words: str, values: NDArray[Any]) -> bool:
     if not _DATE_NAME.search(words):
         return False
     # Day numbers as spreadsheets count them start at five digits; amounts vary more.
-    return bool(seen[0] >= 10_000 and seen[-1] < 3.0 * seen[0])
+    return bool(values.min() >= 10_000 and values.max() < 3.0 * values.min())
 
 
 def _handed_out(words: str, values: NDArray[Any]) -> bool:
@@ -136,8 +160,27 @@ def with_relatives(roles: dict[str, Role], named: bool) -> dict[str, Role]:
     crowd = codes >= _CROWD_COLUMNS and 2 * codes > len(roles)
     measured = {family[name] for name, role in roles.items() if role is MEASUREMENT}
 
-    def measures(name: str, role: Role) -> bool:
-        related = named and family[name] in measured and sizes[family[name]] >= _FAMILY_COLUMNS
-        return role.kind == "code" and (crowd or related or scales[role.levels] >= _RATING_COLUMNS)
+    common = Counter(
+        (r.levels, r.ends) for r in roles.values() if scales[r.levels] >= _RATING_COLUMNS
+    )
 
-    return {name: MEASUREMENT if measures(name, role) else role for name, role in roles.items()}
+    def is_rating(role: Role) -> bool:
+        """Also with a step or two that nobody chose."""
+        return scales[role.levels] >= _RATING_COLUMNS or any(
+            max(steps - 2, _FLAG_LEVELS) <= role.levels < steps and _within(role.ends, ends)
+            for steps, ends in common
+        )
+
+    def settled(name: str, role: Role) -> Role:
+        related = named and family[name] in measured and sizes[family[name]] >= _FAMILY_COLUMNS
+        if role.kind != "code":
+            return role
+        return MEASUREMENT if crowd or related else RATING if is_rating(role) else role
+
+    return {name: settled(name, role) for name, role in roles.items()}
+
+
+def _within(inner: tuple[float, float] | None, outer: tuple[float, float] | None) -> bool:
+    if inner is None or outer is None:  # scales in words have no numbers
+        return inner is outer
+    return outer[0] <= inner[0] and inner[1] <= outer[1]

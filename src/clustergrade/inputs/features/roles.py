@@ -7,10 +7,11 @@ import numpy as np
 from clustergrade.inputs.arrays.blocks import blocks, dense, sample
 from clustergrade.inputs.arrays.rounding import is_rounding
 from clustergrade.inputs.features import role_rules
+from clustergrade.inputs.features.categories import category_of, level_counts
 from clustergrade.inputs.features.role_rules import Role
 from clustergrade.inputs.tables.column import Column
 from clustergrade.inputs.tables.table import Table
-from clustergrade.inputs.text.names import is_identifier_name
+from clustergrade.inputs.text.names import is_identifier_name, is_label_name
 from clustergrade.inputs.text.patterns import is_missing
 
 # Filling or setting aside more than half of the rows would say more than the column does.
@@ -43,7 +44,7 @@ def _column_role(table: Table, name: str, column: Column, rows: int) -> Role:
     if is_identifier_name(table.given_name(name)):
         return role_rules.IDENTIFIER
     if column.numbers is None:
-        return _text_role(column, rows)
+        return _text_role(table.given_name(name), column, rows)
     if column.kind == "zero-padded":
         return Role("description", "code with leading zeros")
     values = column.numbers[:rows]
@@ -57,7 +58,7 @@ def _column_role(table: Table, name: str, column: Column, rows: int) -> Role:
     return role_rules.MEASUREMENT if table.fault(name) and role.kind != "last resort" else role
 
 
-def _text_role(column: Column, rows: int) -> Role:
+def _text_role(name: str, column: Column, rows: int) -> Role:
     if column.kind == "date":
         return role_rules.DATE
     levels = column.text()[:rows].unique()
@@ -65,7 +66,11 @@ def _text_role(column: Column, rows: int) -> Role:
         return role_rules.EMPTY
     if len(levels) == rows:
         return Role("useless", "text identifier")
-    return Role("description", column.kind)
+    if is_label_name(name) or (counts := level_counts(column, rows)) is None:
+        return Role("description", column.kind)
+    return role_rules.word_role(
+        counts.values(), rows, category_of(column, counts).ordered, column.kind
+    )
 
 
 def array_roles(table: Table, names: Sequence[str]) -> dict[str, Role]:

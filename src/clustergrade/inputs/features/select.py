@@ -7,6 +7,13 @@ import numpy as np
 
 from clustergrade.inputs.arrays.labels import Labels
 from clustergrade.inputs.arrays.matrix import is_sparse
+from clustergrade.inputs.features.categories import (
+    MOST_LEVELS,
+    Category,
+    category_of,
+    level_counts,
+    with_codes,
+)
 from clustergrade.inputs.features.label_copies import copies_of
 from clustergrade.inputs.features.metric_needs import (
     coordinates,
@@ -16,19 +23,19 @@ from clustergrade.inputs.features.metric_needs import (
 )
 from clustergrade.inputs.features.new_rows import Schema
 from clustergrade.inputs.features.redundancy import redundancy_notes
-from clustergrade.inputs.features.role_rules import CONSTANT, MEASUREMENT, Role
+from clustergrade.inputs.features.role_rules import CONSTANT, MEASUREMENT, RATING, Role
 from clustergrade.inputs.features.roles import array_roles, column_roles, is_name_of_rows
 from clustergrade.inputs.features.to_matrix import (
-    bad_cell,
     count_gaps,
     find_origins,
     from_origins,
     gather,
 )
+from clustergrade.inputs.features.weights import read_weights
 from clustergrade.inputs.tables.table import Table
 from clustergrade.inputs.text.names import find_name, listed
-from clustergrade.inputs.text.patterns import is_word, quoted
-from clustergrade.utils.typing import Mask, Matrix
+from clustergrade.inputs.text.patterns import quoted
+from clustergrade.utils.typing import Doubles, Mask, Matrix
 
 Names = str | int | Iterable[str | int] | None
 _FOR_CODES = ("hamming", "jaccard", "dice", "rogerstanimoto", "russellrao", "sokalsneath", "yule")
@@ -37,6 +44,10 @@ _OF_DIFFERENCES = (
     *("euclidean", "sqeuclidean", "l2", "cityblock", "manhattan", "l1", "chebyshev", "minkowski"),
     *("seuclidean", "mahalanobis", "nan_euclidean", "hamming", "matching"),
 )
+# These take the codes of words as they are, and any number of columns of them.
+FOR_WORDS = ("hamming", "matching", "gower")
+_KEEPING_GAPS = ("nan_euclidean", "gower")
+_DESCRIPTIVE = ("code", "last words", "description")
 _LABELS = Role("useless", "labels")
 
 
@@ -52,6 +63,14 @@ class FeatureSelection:
     precomputed: bool
     schema: Schema
     given: Matrix  # ``matrix`` in the table's own units; usually the same object
+    categorical: list[str]  # the used flags, words, codes and ratings
+    weights: Doubles | None  # of the kept rows
+
+    @property
+    def nominal(self) -> Mask:
+        """Which used columns hold codes whose order means nothing."""
+        unordered = {name for name, each in self.schema.categories.items() if not each.ordered}
+        return np.array([name in unordered for name in self.used])
 
 
 def choose_columns(
@@ -63,6 +82,7 @@ def choose_columns(
     metric: object = "euclidean",
     unlabelled: Mask | None = None,
     fill: bool = False,
+    weight: object = None,
 ) -> FeatureSelection:
     """With ``fill``, a row that lacks some values is kept, with NaN, for ``find`` to fill.
 
@@ -75,14 +95,28 @@ def choose_columns(
     (['spend'], {'id': 'identifier', 'city': 'text'}, {'missing values': 1})
     """
     precomputed = metric == "precomputed"
-    roles = _overruled(table, use, skip, label_columns, precomputed)
+    weights = None if weight is None else read_weights(table, weight)
+    roles, suspects = _overruled(table, use, skip, label_columns, precomputed)
+    roles |= dict.fromkeys(weights.columns if weights else (), Role("useless", "weights"))
+    asked = [name for name, role in roles.items() if role is MEASUREMENT]
     open_names = [name for name in table.names if name not in roles]
     roles |= _automatic(table, open_names, metric, fill)
-    used = _used(table, roles)
+    # A category may be what made the labels; anything else that matches them is their copy.
+    roles |= {name: _LABELS for name in suspects & {*open_names} if roles[name].kind != "code"}
+    used = _used(table, roles, metric, suspects)
+    roles |= dict.fromkeys(suspects & {*open_names} - {*used}, _LABELS)
+    own_roles = roles | (column_roles(table, asked) if table.columns and not precomputed else {})
+    categories = _categories(table, used, roles, pool=fill and metric not in FOR_WORDS)
+    categorical = [
+        name
+        for name in used
+        if name in categories or own_roles[name].kind == "code" or own_roles[name] is RATING
+    ]
+    table = with_codes(table, categories)
     used = (coordinates(used) or used) if metric == "haversine" and len(used) == 2 else used
     chosen = set(used)
     skipped = {name: roles[name] for name in table.names if name not in chosen}
-    kept, set_aside = _rows(table, used, unlabelled, fill, metric)
+    kept, set_aside = _rows(table, used, unlabelled, weights and weights.values, fill, metric)
     matrix = gather(table, used, kept)
     if undefined := undefined_rows(matrix, metric):
         rows = set_aside[undefined[0]] = kept.copy()
@@ -104,18 +138,23 @@ def choose_columns(
         notes.append(note)
     elif not precomputed:
         notes += distance_matrix_notes(matrix, kept)
-        notes += redundancy_notes(matrix, used) if isinstance(matrix, np.ndarray) else []
+        if isinstance(matrix, np.ndarray):
+            places = [j for j, name in enumerate(used) if name not in categories]
+            numbers = matrix[:, places] if categories else matrix
+            notes += redundancy_notes(numbers, [used[j] for j in places])
     return FeatureSelection(
         used,
         {name: role.reason for name, role in skipped.items()},
-        [name for name, role in skipped.items() if role.kind in ("code", "description")],
+        [name for name, role in skipped.items() if role.kind in _DESCRIPTIVE],
         notes,
         kept,
         {reason: int(rows.sum()) for reason, rows in set_aside.items()},
         matrix,
         precomputed,
-        Schema(used, table.names, table.header is not None, origins),
+        Schema(used, table.names, table.header is not None, origins, categories),
         given,
+        categorical,
+        weights.values[kept] if weights else None,
     )
 
 
@@ -137,8 +176,10 @@ def _resolved(table: Table, given: Names, skipping: bool = False) -> list[str]:
 
 def _overruled(
     table: Table, use: Names, skip: Names, labels: Iterable[object], precomputed: bool
-) -> dict[str, Role]:
+) -> tuple[dict[str, Role], set[str]]:
+    """The roles that the call settles, and the columns that match the labels under other names."""
     roles: dict[str, Role] = {}
+    suspects: set[str] = set()
     wanted = _resolved(table, use)
     for name in table.names if wanted else ():
         unwanted = Role("description", "not among those to use")
@@ -150,7 +191,9 @@ def _overruled(
         if isinstance(spec, Labels):
             # In a square table of distances, every column is one.
             if not precomputed or len(table.names) > table.rows:
-                roles |= dict.fromkeys(copies_of(spec, table), _LABELS)
+                copies = copies_of(spec, table)
+                roles |= {name: _LABELS for name, same in copies.items() if same or wanted}
+                suspects |= copies.keys()
         elif isinstance(spec, int) or (isinstance(spec, str) and find_name(spec, table.names)):
             named.append(table.column_name(spec))
     roles |= dict.fromkeys(wanted, MEASUREMENT)
@@ -158,14 +201,25 @@ def _overruled(
         _resolved(table, skip, skipping=True), Role("useless", "skipped on request")
     )
     roles |= dict.fromkeys(named, _LABELS)
-    for name in wanted:
-        if roles[name] is MEASUREMENT and table.columns and table.columns[name].numbers is None:
-            cells = table.columns[name].text()
-            row = next((i for i, cell in enumerate(cells) if is_word(cell.as_py())), None)
-            if row is None:
-                raise ValueError(f"Column {quoted(name)} is a category. Convert it to numbers.")
-            raise bad_cell(table, name, row, "is not a number, and only numbers form clusters")
-    return roles
+    return roles, suspects
+
+
+def _categories(
+    table: Table, used: list[str], roles: dict[str, Role], pool: bool
+) -> dict[str, Category]:
+    categories = {}
+    for name in used if table.columns else ():
+        column = table.columns[name]
+        if column.numbers is None or column.kind == "flag" or roles[name].nominal:
+            rows = table.rows - table.totals
+            counts = None if column.kind == "date" else level_counts(column, rows)
+            if not counts or len(counts) == rows > 2:
+                raise ValueError(
+                    f"Column {quoted(name)} holds neither numbers nor a category, whose values "
+                    f"repeat and are at most {MOST_LEVELS}. Convert it, or skip it."
+                )
+            categories[name] = category_of(column, counts, pool)
+    return categories
 
 
 def _automatic(table: Table, names: list[str], metric: object, fill: bool) -> dict[str, Role]:
@@ -175,13 +229,11 @@ def _automatic(table: Table, names: list[str], metric: object, fill: bool) -> di
             return array_roles(table, names)
         return dict.fromkeys(names, MEASUREMENT)
     roles = column_roles(table, names)
-    if metric in _FOR_CODES:
-        roles |= {name: MEASUREMENT for name, role in roles.items() if role.kind == "code"}
     if metric == "haversine":
         numeric = [name for name in names if table.columns[name].numbers is not None]
         if places := coordinates(numeric):
             unused = Role("description", "not a coordinate")
-            roles |= {name: unused for name, role in roles.items() if role is MEASUREMENT}
+            roles |= {name: unused for name, role in roles.items() if role.kind == "measurement"}
             roles |= dict.fromkeys(places, MEASUREMENT)
     if metric == "precomputed":
         numeric = [name for name in names if table.columns[name].numbers is not None]
@@ -191,11 +243,24 @@ def _automatic(table: Table, names: list[str], metric: object, fill: bool) -> di
     return roles
 
 
-def _used(table: Table, roles: dict[str, Role]) -> list[str]:
-    """Measurements; where there are none, codes; failing those, counters and gappy columns."""
-    for kind in ("measurement", "code", "last resort"):
-        if used := [name for name in table.names if roles[name].kind == kind]:
-            return used
+def _used(table: Table, roles: dict[str, Role], metric: object, suspects: set[str]) -> list[str]:
+    """Measurements, with the categories if those are more or the metric is made for them.
+    Failing both, counters and gappy columns, and then the words of a tiny table.
+    """
+    kinds = {name: roles[name].kind for name in table.names}
+    measured = {name for name, kind in kinds.items() if kind == "measurement"}
+    codes = {name for name, kind in kinds.items() if kind == "code"}
+    # A labeling is saved once, so a lone match is its copy unless many categories stand by it.
+    if len(codes & suspects) == 1 and len(codes) < 3:
+        codes -= suspects
+    if metric not in (*_OF_DIFFERENCES, *FOR_WORDS) and table.columns:
+        codes = {name for name in codes if table.columns[name].numbers is not None}
+    most = len(codes) > len(measured) and (metric in _OF_DIFFERENCES or not measured)
+    chosen = measured | codes if most or metric in (*_FOR_CODES, *FOR_WORDS) else measured
+    words = {name for name, kind in kinds.items() if kind == "last words"}
+    chosen = chosen | words if metric in FOR_WORDS else chosen
+    if chosen := chosen or {name for name in kinds if kinds[name] == "last resort"} or words:
+        return [name for name in table.names if name in chosen]
     reasons = [f"{name} ({roles[name].reason})" for name in table.names]
     data = [name for name in table.names if roles[name] is not _LABELS]
     constant = bool(data) and all(roles[name] is CONSTANT for name in data)
@@ -208,15 +273,22 @@ def _used(table: Table, roles: dict[str, Role]) -> list[str]:
 
 
 def _rows(
-    table: Table, used: list[str], unlabelled: Mask | None, fill: bool, metric: object
+    table: Table,
+    used: list[str],
+    unlabelled: Mask | None,
+    weights: Doubles | None,
+    fill: bool,
+    metric: object,
 ) -> tuple[Mask, dict[str, Mask]]:
     gaps = count_gaps(table, used, everywhere=fill)
-    lenient = (fill and not is_sparse(table.matrix)) or metric == "nan_euclidean"
+    lenient = (fill and not is_sparse(table.matrix)) or metric in _KEEPING_GAPS
     totals = np.zeros(table.rows, dtype=bool)
     totals[-1] = table.totals
     reasons = {"totals, no label" if _ends_unlabelled(unlabelled) else "totals": totals}
     if unlabelled is not None:
         reasons["no label"] = unlabelled
+    if weights is not None:
+        reasons["no weight"] = weights == 0
     if metric != "precomputed":
         reasons["no values" if lenient else "missing values"] = gaps >= (
             len(used) if lenient else 1

@@ -20,6 +20,10 @@ _IDENTIFIER_NAME = re.compile(
     rf"|^id |(^| )({THINGS}) ?(id|key|code|no|nr|num|number|nummer|#)$"
     r"|^(#|tele ?phone|phone|customer|client|user|patient|subject|respondent)$"
 )
+_PERSON_KEY = re.compile(
+    r"^(customer|cust|client|user|account|member|patient|household|buyer|shopper|kunden)"
+    r" ?((unique )?id|key|code|no|nr|num|number|nummer|name|#)?$"
+)
 _LABEL_NAME = re.compile(
     r"(^| )(clusters?|segment|labels?)( id| labels?| k? ?\d+)?$"
     r"|(^| )(k ?means|h?dbscan|gmm|leiden|louvain|agglomerative)(\d| |$)"
@@ -74,6 +78,10 @@ def words_of(name: str) -> str:
 
 def is_identifier_name(name: str) -> bool:
     return bool(_IDENTIFIER_NAME.search(words_of(name)))
+
+
+def is_person_key(name: str) -> bool:
+    return bool(_PERSON_KEY.search(words_of(name)))
 
 
 def is_label_name(name: str) -> bool:
