@@ -8,6 +8,7 @@ from scipy.special import entr
 
 from clustergrade.analysis.constants import HANDFUL
 from clustergrade.analysis.density.border import NO_VALLEY, Border, measure
+from clustergrade.analysis.density.lattice import LEAST_SUPPORT, support
 from clustergrade.analysis.geometry.subsample import WorkingSample
 from clustergrade.utils.lazy import lazy
 from clustergrade.utils.typing import Integers
@@ -61,6 +62,14 @@ class Borders:
                 merges.append(Merge(first, second, count, float(entr(p) + entr(q) - entr(p + q))))
         return merges
 
+    @lazy
+    def lattice(self) -> bool:
+        """Whether the clusters rest on categories that the other columns do not bear out."""
+        sample, layout = self.sample, self.sample.layout
+        if layout is None:
+            return False
+        return support(sample.given[sample.counted], layout, self.codes) < LEAST_SUPPORT
+
     def border(self, merge: Merge) -> Border:
         if not self._shares[list(merge[:2])].all():
             return NO_VALLEY
@@ -73,7 +82,7 @@ class Borders:
 
         In many columns an algorithm can carve clumps out of pure noise, but not tight ones.
         """
-        if self.handful or np.count_nonzero(self._shares) < 2:
+        if self.handful or np.count_nonzero(self._shares) < 2 or self.lattice:
             return 0.0
         short = sum(
             m.information * (_SUREST - min(self.border(m).dip, _SUREST)) for m in self.merges

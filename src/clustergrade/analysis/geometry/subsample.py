@@ -12,6 +12,7 @@ from clustergrade.analysis.geometry import row_order
 from clustergrade.analysis.geometry.embedding import Projection, classical_mds, fit_projection
 from clustergrade.analysis.geometry.jitter import dequantise
 from clustergrade.analysis.geometry.neighbours import NeighbourGraph
+from clustergrade.distances.encoded_space import layout_in
 from clustergrade.distances.row_blocks import take_rows
 from clustergrade.distances.space import MetricSpace
 from clustergrade.inputs.arrays.blocks import dense
@@ -41,6 +42,7 @@ class WorkingSample:
 
     def __init__(self, space: MetricSpace, index: Integers, seed: int) -> None:
         self.seed, self.total = seed, space.rows
+        self.layout = layout_in(space)
         block = _taken(space, index)
         order, columns, keys = row_order.canonical(block, seed)
         self.index, self.given = index[order], block[order]

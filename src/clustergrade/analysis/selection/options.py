@@ -11,7 +11,7 @@ from clustergrade.analysis.candidates.user_estimators import as_algorithm, is_es
 from clustergrade.indices.registry import INDICES
 from clustergrade.inputs.text.names import resolve_name, unique_names
 
-METRICS = ("euclidean", "cosine")
+METRICS = ("euclidean", "cosine", "gower")
 # Each value of k costs several fits, so a longer list is surely a slip.
 MOST_KS = 1000
 
@@ -71,4 +71,4 @@ def check_by(by: object) -> str:
 
 def check_metric(metric: object) -> None:
     if metric not in METRICS:
-        raise ValueError(f"find supports the metrics {' and '.join(METRICS)}, not {metric!r}.")
+        raise ValueError(f"find supports the metrics {', '.join(METRICS)}, not {metric!r}.")

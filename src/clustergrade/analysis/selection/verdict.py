@@ -23,6 +23,8 @@ def verdict_of(
             if value >= TINY_OVERLAPPING
             else "none"
         )
+    if borders.lattice:
+        return "none"
     groups = borders.dip >= LEAST_DIP
     if groups and any(m.information and borders.border(m).cut for m in borders.merges):
         return "overlapping"

@@ -37,7 +37,7 @@ def nominal_columns(categorical: object, columns: int) -> Mask:
 
 
 def in_ranges(points: RowBlocks, nominal: Mask) -> RowBlocks:
-    """Numbers from 0 to 1, and categories as whole numbers, so that unlike ones are 1 or more apart."""
+    """Numbers from 0 to 1, and categories as whole numbers, which differ by 1 or more."""
     parts = [part for _, part in points.stream(partial(_summary, nominal), light=True)]
     low = np.fmin.reduce([part[0] for part in parts])
     span = np.fmax.reduce([part[1] for part in parts]) - low
