@@ -128,3 +128,26 @@ def test_names_differ_and_can_be_overruled():
     assert names([[high("a (kg)")], [high("b")]], {}) == ["high a", "high b"]
     assert names([[high("a (kg)")], [high("a (m)")]], {}) == ["high a (kg)", "high a (m)"]
     assert names([[high("a")], []], {1: "high a"}) == ["high a (2)", "high a"]
+
+
+def test_categories_that_form_segments_are_told_by_their_shares():
+    row = np.arange(300)
+    codes = row // 200
+    scale = np.array(["Never", "Rarely", "Sometimes", "Often", "Always"])
+    frame = pd.DataFrame(
+        {
+            "contract": np.where((codes == 1) | (row < 20), ["Monthly", "monthly"] * 150, "Yearly"),
+            "member": 1 - codes,
+            "copy": np.where(codes, "out", "in"),
+            "visits": scale[np.where(codes, 3 + row % 2, row % 3)],
+        }
+    ).assign(visits=lambda each: each.visits.mask(row == 0, "Often"))
+    found = described(frame, codes, use=list(frame))
+    assert [(t.column, t.value, t.share, t.overall) for t in found.segments[1].traits] == [
+        ("member", "0", 1, pytest.approx(1 / 3)),
+        ("visits", "Often or higher", 1, pytest.approx(101 / 300)),
+        ("contract", "Monthly", 1, 0.4),
+    ]
+    assert list(found.everyone.breakdown["visits"]) == scale.tolist()
+    assert "contract" not in found.everyone.medians
+    assert found.everyone.means == {}

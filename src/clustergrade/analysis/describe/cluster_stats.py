@@ -44,12 +44,17 @@ class ByRow(NamedTuple):
     silhouettes: "Silhouettes"
 
 
+def natural(text: str) -> str:
+    """A key that sorts "2" before "10"."""
+    return re.sub(r"\d+", lambda run: run[0].zfill(20), text)
+
+
 def on_rows(labels: Labels, kept: Mask) -> tuple[Integers, list[Hashable]]:
     """Codes and names of the clusters left on the kept rows, with "2" sorted before "10"."""
     codes = labels.codes if kept.all() else labels.codes[kept]
     left = np.flatnonzero(tally(codes, NOISE, len(labels.names) + 1)[1:]).tolist()
     if all(isinstance(name, str) for name in labels.names):
-        left.sort(key=lambda code: re.sub(r"\d+", lambda run: run[0].zfill(20), labels.names[code]))
+        left.sort(key=lambda code: natural(labels.names[code]))
     if left != list(range(len(labels.names))):
         # NOISE is -1, and so reads the extra last entry.
         renumbered = np.full(len(labels.names) + 1, NOISE, np.int32)

@@ -66,7 +66,7 @@ def _of_number(name: str, segments: Sequence[Segment], everyone: Segment) -> Ite
 
 
 def _of_category(name: str, segments: Sequence[Segment], everyone: Segment) -> Iterator[Figure]:
-    for value, overall in sorted(everyone.breakdown[name].items()):
+    for value, overall in everyone.breakdown[name].items():
         own = [each.breakdown.get(name) for each in segments]
         shares = [each.get(value, 0.0) if each else math.nan for each in own]
         spread = math.sqrt(overall * (1 - overall)) or math.inf

@@ -11,7 +11,7 @@ from clustergrade.analysis.describe import traits
 from clustergrade.analysis.describe.breakdowns import Breakdown, breakdowns
 from clustergrade.analysis.describe.cluster_stats import largest
 from clustergrade.analysis.describe.profiles import Draw, Numbers, draw_rows, profiles, row_cells
-from clustergrade.analysis.describe.subjects import is_amount, is_number, subjects
+from clustergrade.analysis.describe.subjects import is_amount, subjects
 from clustergrade.analysis.describe.traits import Trait
 from clustergrade.inputs.arrays.matrix import is_dask
 from clustergrade.inputs.features.select import FeatureSelection
@@ -88,10 +88,9 @@ class Description:
         self._group_shares = np.bincount(groups + 1, weights) / total
         categories, others, numbers = subjects(table, columns)
         self._categories = set(categories)
-        self._worded = {name for name in categories if not is_number(table, name)}
+        self._worded = set(columns.schema.categories)
         self._breakdowns, self._other_breakdowns = (
-            breakdowns(table, names, columns.kept, groups, weights)
-            for names in (categories, others)
+            breakdowns(table, names, columns, groups, weights) for names in (categories, others)
         )
         self._order, self._sums = table.names, columns.schema.named
         self._draws: dict[str, Draw] = {}

@@ -37,16 +37,21 @@ def subjects(table: Table, columns: FeatureSelection) -> Subjects:
             values = values[columns.kept]
             if numeric_role(name, values[~np.isnan(values)]) is MEASUREMENT:
                 numbers[name] = values
-    worded = table.matrix is None and not columns.precomputed
+    # A rating in numbers has a median worth giving; a flag, of two values, has none.
+    categories = [
+        name
+        for name in columns.categorical
+        if name in columns.schema.categories or _is_flag(_numbers(table, name))
+    ]
     return Subjects(
-        [name for name in columns.used if not is_number(table, name)] if worded else [],
+        categories,
         [name for name in descriptive if name not in numbers],
         numbers,
     )
 
 
-def is_number(table: Table, name: str) -> bool:
-    return table.matrix is not None or table.columns[name].kind in ("number", "duration")
+def _is_flag(values: Doubles | None) -> bool:
+    return values is not None and len(np.unique(values[~np.isnan(values)])) <= 2
 
 
 def _numbers(table: Table, name: str) -> Doubles | None:

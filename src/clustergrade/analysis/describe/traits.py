@@ -10,6 +10,7 @@ import numpy as np
 
 from clustergrade.analysis.describe.breakdowns import RARE, Breakdown
 from clustergrade.analysis.describe.profiles import Numbers
+from clustergrade.utils.typing import Doubles
 
 # Cohen's "medium" difference: d for numbers, h for shares. Less does not set a segment apart.
 _NOTABLE = 0.5
@@ -60,19 +61,28 @@ def of_numbers(numbers: Numbers, group: int, wanted: Sequence[int]) -> Iterator[
 def of_categories(breakdowns: Mapping[str, Breakdown], group: int) -> Iterator[Trait]:
     """Each column's most telling value. Of columns that say the same, only the first."""
     said = set()
-    for column, (values, counts) in breakdowns.items():
-        overall = counts.sum(axis=0)
-        own, others = counts[group], np.delete(counts, group, axis=0).sum(axis=0)
-        if not (own.any() and others.any()):
+    for column, breakdown in breakdowns.items():
+        values, counts = _with_ends(breakdown)
+        sizes = breakdown.counts.sum(axis=1)
+        if not (rest := np.delete(sizes, group).sum()):
             continue
-        own, others = own / own.sum(), others / others.sum()
-        h = 2 * (np.arcsin(np.sqrt(own)) - np.arcsin(np.sqrt(others)))
+        own, others = counts[group] / sizes[group], np.delete(counts, group, 0).sum(axis=0) / rest
+        h = 2 * np.subtract(*np.arcsin(np.sqrt(np.minimum([own, others], 1))))
         h[(own - others < _LEAST_GAP) | [value == RARE for value in values]] = 0
         j = int(h.argmax())
         if (spread := counts[:, j].tobytes()) not in said:
             said.add(spread)
-            usual = float(overall[j] / overall.sum())
+            usual = float(counts[:, j].sum() / sizes.sum())
             yield Trait(column, "high", math.nan, usual, float(h[j]), values[j], float(own[j]))
+
+
+def _with_ends(breakdown: Breakdown) -> tuple[list[str], Doubles]:
+    """On a scale, a segment may lean to one end without favouring any one step."""
+    values, counts, steps = breakdown
+    inner = range(1, steps - 1)
+    ends = {f"{values[j]} or lower": counts[:, : j + 1].sum(axis=1) for j in inner}
+    ends |= {f"{values[j]} or higher": counts[:, j:steps].sum(axis=1) for j in inner}
+    return [*values, *ends], np.column_stack([counts, *ends.values()])
 
 
 def strongest(traits: Iterable[Trait]) -> list[Trait]:
