@@ -1,4 +1,5 @@
 from dataclasses import replace
+from typing import get_args
 
 import numpy as np
 import pytest
@@ -6,8 +7,10 @@ from rich.cells import cell_len
 from samples import HOSTILE, blobs, hostile, shop
 
 import clustergrade as cg
+from clustergrade.analysis.findings.finding import Kind
 from clustergrade.indices.registry import INDICES, Index
 from clustergrade.indices.scoresheet import Score
+from clustergrade.report.wording import FINDING_TITLES
 
 
 @pytest.fixture(scope="module")
@@ -70,6 +73,10 @@ def test_a_finding_never_contradicts_or_repeats_the_verdict():
     values, labels = blobs()
     sound = cg.compare(values, {"right": labels})
     assert (sound.verdict, sound.findings) == ("clear", [])
+
+
+def test_every_kind_of_finding_has_a_title():
+    assert set(get_args(Kind)) <= set(FINDING_TITLES)
 
 
 def test_one_sweep_is_printed_whole():

@@ -27,6 +27,7 @@ FINDING_TITLES = {
     "shape": "Sound clusters that are not round",
     "noise": "Many rows are in no cluster",
     "misplaced": "Many rows lie among other clusters",
+    "order_lines": "The table has many rows for each customer",
 }
 
 
