@@ -12,6 +12,10 @@ if TYPE_CHECKING:
     from clustergrade.api.find import find as find
     from clustergrade.api.grade import Grade as Grade
     from clustergrade.api.grade import grade as grade
+    from clustergrade.api.saved.assign import Assignment as Assignment
+    from clustergrade.api.saved.assign import assign as assign
+    from clustergrade.api.saved.model import Model as Model
+    from clustergrade.api.saved.model import load_model as load_model
     from clustergrade.api.scorer import scorer as scorer
     from clustergrade.api.scores import calinski_harabasz_score as calinski_harabasz_score
     from clustergrade.api.scores import davies_bouldin_score as davies_bouldin_score
@@ -43,6 +47,10 @@ _HOMES = {
     "Comparison": "api.compare",
     "find": "api.find",
     "Recommendation": "api.find",
+    "load_model": "api.saved.model",
+    "Model": "api.saved.model",
+    "assign": "api.saved.assign",
+    "Assignment": "api.saved.assign",
 }
 __all__ = list(_HOMES)
 

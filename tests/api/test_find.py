@@ -76,7 +76,13 @@ def test_json_is_strict_and_has_the_promised_keys(found):
 
 def test_save_writes_the_report_and_the_labels(found, tmp_path):
     paths = found.save(tmp_path / "new")
-    assert [path.name for path in paths] == ["report.html", "labels.csv"]
+    assert [path.name for path in paths] == [
+        "report.html",
+        "labels.csv",
+        "segments.csv",
+        "segments.xlsx",
+        "model.json",
+    ]
     assert pd.read_csv(paths[1])["segment"].tolist() == found.labels.tolist()
 
 

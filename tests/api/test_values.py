@@ -61,7 +61,7 @@ def test_a_pickle_from_a_file_reports_predicts_and_saves(tmp_path):
     again = pickle.loads(stored)
     assert b"private" not in stored
     assert again.predict(shop()).tolist() == found.labels.tolist()
-    report, labels = again.save(tmp_path)
+    report, labels, *_ = again.save(tmp_path)
     assert report.read_text("utf-8").startswith(found.to_html().rpartition("<!--")[0])
     assert pd.read_csv(labels).set_index("row")["segment"].tolist() == found.labels.tolist()
     with pytest.raises(ValueError, match="pickled"):

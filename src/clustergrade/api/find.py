@@ -1,14 +1,19 @@
 """What groups are there, and how many?"""
 
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
-from typing import Any, NamedTuple, TypeAlias, Unpack
+from typing import Any, NamedTuple, Unpack
 
 import numpy as np
 import pandas as pd
 
+from clustergrade.analysis.candidates.kmeans import KMEANS
 from clustergrade.analysis.describe.plot_data import Subject
+from clustergrade.analysis.model.build import Fitted, build
+from clustergrade.analysis.model.format import encode
+from clustergrade.analysis.model.matching import moves
 from clustergrade.analysis.preprocessing.pipeline import Preparation, prepare
 from clustergrade.analysis.seed import check_seed
 from clustergrade.analysis.selection import options
@@ -18,23 +23,24 @@ from clustergrade.api.call_text import call_text
 from clustergrade.api.detach import detached
 from clustergrade.api.grade import Grade
 from clustergrade.api.result import Result
+from clustergrade.api.saved.assign import earlier_labels
+from clustergrade.api.saved.like import Likeness
+from clustergrade.api.saved.model import Model, Segments, as_model, indexed
 from clustergrade.api.shared_steps import assess
 from clustergrade.api.source import Source
-from clustergrade.api.types import Estimator, Names, Reading
-from clustergrade.distances.space import MetricSpace
-from clustergrade.inputs.arrays.labels import NOISE
-from clustergrade.inputs.features.new_rows import new_matrix
+from clustergrade.api.types import Estimator, Names, Reading, Weight
+from clustergrade.distances.row_blocks import take_rows
+from clustergrade.inputs.arrays.labels import NOISE, Labels
+from clustergrade.inputs.features.new_rows import names_in
 from clustergrade.inputs.features.select import FeatureSelection, choose_columns
-from clustergrade.inputs.tables.table import Table, load_table
-from clustergrade.parallel.executor import single_threaded_libraries
+from clustergrade.inputs.tables.table import Table
 from clustergrade.report import as_frames
-from clustergrade.report.files.atomic_write import Content
+from clustergrade.report.drift.record import moves_dict, moves_table
+from clustergrade.report.files import segments_file
+from clustergrade.report.files.atomic_write import Content, Location
 from clustergrade.report.files.labels_file import write_labels
 from clustergrade.utils.lazy import lazy
-from clustergrade.utils.typing import Integers
-
-# A Series where the input was a data frame.
-Segments: TypeAlias = "Integers | pd.Series[int]"
+from clustergrade.utils.typing import Matrix
 
 
 class _Setting(NamedTuple):
@@ -46,6 +52,9 @@ class _Setting(NamedTuple):
     metric: str
     searcher: Searcher
     command: str
+    likeness: Likeness | None
+    earlier: Labels | None
+    sampled: Matrix  # a copy of the sample's rows, where the source is not a copy
 
 
 class Recommendation(Result):
@@ -55,17 +64,27 @@ class Recommendation(Result):
     the best partition even under "none". ``why`` says why it won, and ``grade`` is its ``Grade``
     on the prepared columns. ``levels`` has up to six partitions worth looking at, coarse to fine.
     ``preferred`` has the k that each index likes best, and ``agree``
-    says whether silhouette and Davies-Bouldin like the same one.
+    says whether silhouette and Davies-Bouldin like the same one. ``model`` places new rows, and
+    ``moves`` counts the rows by their ``previous`` and present segments.
     """
 
-    FILES = (*Result.FILES, "labels.csv")
+    FILES = (*Result.FILES, "labels.csv", "segments.csv", "segments.xlsx", "model.json")
 
     def __init__(self, setting: _Setting, outcome: Outcome, picked: str = "") -> None:
-        source, columns, preparation, metric, searcher, command = setting
+        source, columns, preparation, metric, searcher, command, likeness, earlier, _ = setting
         (search, sheet, self._assigner), table = outcome, source.table
-        names = range(len(sheet.sizes))
+        names, kept_names = list(range(len(sheet.sizes))), dict[int, str]()
+        if likeness:
+            names, kept_names, note = likeness.numbered(sheet.codes, len(names))
         subject = Subject(table, columns, sheet, names, preparation.names)
         report = assess(subject, command + picked, metric, searcher.sample, preparation)
+        if likeness:
+            report.intake.notes.append(note)
+        self._numbers = np.array([*names, NOISE])
+        labels = as_frames.per_input_row(report, self._numbers[sheet.codes], NOISE)
+        self.moves = earlier and moves(earlier, labels, columns.kept)
+        shown = None if self.moves is None else moves_table(self.moves)
+        report = replace(report, kept_names=kept_names, moves=shown)
         levels = [
             level._replace(verdict=report.verdict)
             if level.candidate == search.winner.name
@@ -75,7 +94,6 @@ class Recommendation(Result):
         super().__init__(replace(report, search=detached(replace(search, levels=levels))))
         self._setting: _Setting | None = setting
         self.levels = pd.DataFrame(levels)
-        self._schema, self._transform = columns.schema, preparation.transform
         self.verdict = report.verdict
         self.k = len(names)
         self.algorithm = search.winner.algorithm
@@ -85,11 +103,41 @@ class Recommendation(Result):
         self.agree = search.agree
         self.grade = Grade(report)
         index = None if table.source else report.plot_data.index
-        self.labels = _indexed(as_frames.per_input_row(report, sheet.codes, NOISE), index)
-        self.segments = as_frames.segments(self._report)
+        self.labels = indexed(labels, index)
+        self.segments = as_frames.segments(self._report).sort_index()
 
     def __getstate__(self) -> dict[str, object]:
-        return vars(self) | {"_setting": None}
+        with suppress(ValueError):  # a large file has changed: all else is still worth keeping
+            _ = self.model
+        return vars(self) | {"_setting": None, "_assigner": None}
+
+    @lazy
+    def model(self) -> Model:
+        """What places new rows in these segments, and can be saved as JSON."""
+        if self._setting is None:
+            raise ValueError("The data had changed when this result was pickled. Run find again.")
+        setting, codes = self._setting, self._report.plot_data.sheet.codes
+        matrix = setting.columns.matrix
+        try:
+            setting.source.check()
+        except ValueError:
+            matrix, codes = setting.sampled, codes[setting.searcher.sample.index]
+        fitted = Fitted(
+            matrix,
+            codes,
+            dict(zip(self._numbers[:-1].tolist(), self._report.names, strict=True)),
+            setting.columns.schema,
+            setting.preparation.transform,
+            self._assigner,
+            self.algorithm,
+            setting.metric,
+        )
+        return Model(build(fitted))
+
+    @lazy
+    def profile(self) -> pd.DataFrame:
+        """Each column's figures for all rows and for each segment, clustered on or not."""
+        return as_frames.profile(self._report)
 
     @lazy
     def candidates(self) -> pd.DataFrame:
@@ -120,12 +168,11 @@ class Recommendation(Result):
 
     def predict(self, new_rows: object, **reading: Unpack[Reading]) -> Segments:
         """The segments of new rows, which are prepared as the original rows were."""
-        table = load_table(new_rows, **reading)
-        values = self._transform.apply(new_matrix(table, self._schema, self._transform.fills_gaps))
-        assert self._assigner
-        with single_threaded_libraries():
-            codes = self._assigner.assign(values)
-        return _indexed(codes, None if table.source else table.index)
+        return self.model.predict(new_rows, **reading)
+
+    def to_dict(self) -> dict[str, Any]:
+        """All but the per-row values, fit for strict JSON: infinity is ``"inf"``."""
+        return super().to_dict() | {"moves": moves_dict(self.moves)}
 
     def _contents(self) -> list[Content]:
         plot_data, sheet = self._report.plot_data, self._report.plot_data.sheet
@@ -137,17 +184,13 @@ class Recommendation(Result):
             write_labels,
             table=table,
             kept=plot_data.kept,
-            segment=sheet.codes,
+            segment=self._numbers[sheet.codes],
             silhouette=sheet.silhouettes.value,
-            neighbour=sheet.silhouettes.neighbour,
+            neighbour=self._numbers[sheet.silhouettes.neighbour],
             estimated=self._report.estimated,
         )
-        return [*super()._contents(), labels]
-
-
-def _indexed(codes: Integers, index: "pd.Index[Any] | None") -> Segments:
-    codes = np.asarray(codes, np.int64)
-    return codes if index is None else pd.Series(codes, index, name="segment")
+        segments = segments_file.as_csv(self._report), segments_file.as_xlsx(self._report)
+        return [*super()._contents(), labels, *segments, encode(self.model._stored)]
 
 
 def find(
@@ -158,10 +201,14 @@ def find(
     raw: bool = False,
     random_state: int | None = 0,
     *,
-    metric: str = "euclidean",
+    metric: str | None = None,
     use: Names = None,
     skip: Names = None,
     exact: bool = False,
+    weight: Weight = None,
+    min_share: float | None = None,
+    like: Model | Location | None = None,
+    previous: object = None,
     **reading: Unpack[Reading],
 ) -> Recommendation:
     """Try several algorithms and numbers of groups, and recommend one partition.
@@ -170,7 +217,12 @@ def find(
     ``algorithms`` lists names ("leiden", "kmeans", "gmm", "ward", "average", "single", "dbscan",
     "hdbscan") or estimators. ``by`` is "auto" or an index's name. Unless ``raw``, gaps are filled
     and columns logged, standardised and capped as needed.
-    ``metric`` is "euclidean" or "cosine".
+    ``metric`` is "euclidean" (the default), "cosine" or "gower". ``weight`` is a column or a
+    sequence of counts or survey weights. No segment gets a smaller share than ``min_share``.
+
+    ``like`` is an earlier model or its file. Its columns and its k are used unless others are
+    given, and its segments keep their numbers and names. ``previous`` has the rows' earlier
+    segments, as for ``assign``.
 
     Segments are numbered from 0, largest first. Noise and rows that were set aside get -1.
 
@@ -179,12 +231,30 @@ def find(
     (2, [3, 3])
     """
     command = f"clustergrade.{call_text(find, locals())}"
+    model = None if like is None else as_model(like)
+    if model:
+        k, metric = len(model.names) if k is None else k, metric or model._stored.metric
+        if algorithms is None and model._stored.algorithm == KMEANS.name:
+            algorithms = KMEANS.name
+    metric, least = metric or "euclidean", options.check_min_share(min_share)
     ks, chosen, by = options.check_ks(k), options.check_algorithms(algorithms), options.check_by(by)
     options.check_metric(metric)
     seed = check_seed(random_state)
     source = Source(data, **reading)
-    columns = choose_columns(source.table, use=use, skip=skip, metric=metric, fill=not raw)
+    earlier = earlier_labels(source.table, previous)
+    if model:
+        old = model._apply(source.table)[1]
+        use = names_in(source.table, model._schema) if use is None else use
+        source.table.paths += model._paths
+    columns = choose_columns(
+        source.table, use=use, skip=skip, metric=metric, fill=not raw, weight=weight
+    )
     preparation = prepare(columns, raw=raw, metric=metric)
-    searcher = Searcher(MetricSpace(preparation.values, metric), ks, chosen, by, exact, seed)
-    setting = _Setting(source, columns, preparation, metric, searcher, command)
+    likeness = model and Likeness(model, old[columns.kept])
+    chosen = list(map(likeness.started, chosen)) if likeness else chosen
+    searcher = Searcher(preparation.space(), ks, chosen, by, exact, seed, least)
+    sampled = None if source.copied else take_rows(columns.matrix, searcher.sample.index)
+    setting = _Setting(
+        source, columns, preparation, metric, searcher, command, likeness, earlier, sampled
+    )
     return Recommendation(setting, searcher.best())

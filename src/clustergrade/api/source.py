@@ -34,6 +34,10 @@ class Source:
         else:
             self._state = _file_size(matrix), _checksum(matrix)
 
+    @property
+    def copied(self) -> bool:
+        return self._state is None
+
     def check(self) -> None:
         """The size comes first: reading past the end of a mapped file kills the process."""
         matrix, state = self.table.matrix, self._state

@@ -48,8 +48,8 @@ def answer(
     result_class: str,
     *arguments: object,
     threads: int | None,
-    scheduler: str | None,
-    device: str | None,
+    scheduler: str | None = None,
+    device: str | None = None,
     output: str | None,
     as_json: bool,
     everything: bool,
@@ -88,8 +88,8 @@ def _command() -> str:
 
     context = click.get_current_context()
     given = context.params
-    files = filter(None, [given.get("file"), *given.get("labels", ())])
-    shown = {each: file_name(each) for each in files} | {given["scheduler"]: "ADDRESS"}
+    shown = {each: file_name(each) for each in _inputs()} | {given.get("scheduler", ""): "ADDRESS"}
+    shown.pop("", None)
     if Path(given["output"]).name not in ("", given["output"]):
         shown[given["output"]] = "DIR"
 
@@ -100,6 +100,13 @@ def _command() -> str:
 
     words = map(word, context.meta["arguments"])
     return shlex.join(["clustergrade", str(context.command.name), *words])
+
+
+def _inputs() -> list[str]:
+    """The arguments that may name a file to read."""
+    given = click.get_current_context().params
+    single = map(given.get, ("file", "model", "like", "previous"))
+    return list(filter(None, [*single, *given.get("labels", ())]))
 
 
 def _noise_label(text: str) -> str | int | None:
@@ -113,9 +120,7 @@ def _check_outputs(paths: list[Path]) -> None:
     """Refuse a folder that cannot take the files now, and not after the long work."""
     from clustergrade.report.files.atomic_write import check_outputs
 
-    given = click.get_current_context().params
-    labels = given.get("labels", ())
-    sources = [given.get("file"), *labels, *(each.rpartition(":")[0] for each in labels)]
+    sources = [*_inputs(), *(each.rpartition(":")[0] for each in _inputs())]
     check_outputs(paths, [Path(each) for each in sources if each and os.path.isfile(each)])  # noqa: PTH113
 
 

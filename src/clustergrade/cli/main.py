@@ -53,6 +53,8 @@ def compare(file: str, labels: tuple[str, ...], **given: Any) -> None:
 @cli.command(cls=Verb, epilog="Example: clustergrade find customers.csv -o segments")
 @options.file
 @options.searching
+@options.like
+@options.previous
 @options.table
 @options.running
 def find(file: str, **given: Any) -> None:
@@ -61,6 +63,21 @@ def find(file: str, **given: Any) -> None:
     Prepares the columns of FILE, tries several algorithms and recommends one partition.
     """
     answer("find", "Recommendation", file, **given)
+
+
+@cli.command(cls=Verb, epilog="Example: clustergrade assign segments/model.json may.csv -o may")
+@click.argument("model")
+@options.file
+@options.previous
+@options.reading
+@options.threads
+@options.output
+def assign(model: str, file: str, **given: Any) -> None:
+    """Which segment is each new row in?
+
+    Puts the rows of FILE into the segments of MODEL, which find -o wrote, and reports drift.
+    """
+    answer("assign", "Assignment", model, file, **given)
 
 
 @cli.command(cls=Verb)

@@ -63,21 +63,49 @@ searching = _together(
         help="Such as leiden, kmeans or hdbscan. Repeatable; by default all.",
     ),
     by,
+    click.option(
+        "--min-share", type=float, metavar="SHARE", help="The least share of a segment: 0.05."
+    ),
     click.option("--raw", is_flag=True, help="Do not fill, log, standardise or cap the columns."),
 )
-table = _together(
-    click.option("--use", multiple=True, metavar="COLUMNS", help="Use only these: a,b,c."),
-    click.option("--skip", multiple=True, metavar="COLUMNS", help="Leave these out: a,b,c."),
+like = click.option(
+    "--like", metavar="MODEL", help="Refit an earlier model.json, keeping its numbers and names."
+)
+previous = click.option(
+    "--previous",
+    metavar="SOURCE",
+    help="Earlier segments, such as last month's labels.csv, to show who moved where.",
+)
+reading = _together(
     click.option("--sheet", metavar="NAME", help="The sheet of an Excel file."),
     click.option("--encoding", metavar="NAME", help="The text's encoding, such as cp1252."),
     click.option("--decimal", type=click.Choice([".", ","]), help="The decimal mark."),
     click.option("--header/--no-header", default=None, help="Whether the columns have names."),
 )
+table = _together(
+    click.option("--use", multiple=True, metavar="COLUMNS", help="Use only these: a,b,c."),
+    click.option("--skip", multiple=True, metavar="COLUMNS", help="Leave these out: a,b,c."),
+    click.option("--weight", metavar="COLUMN", help="Counts or survey weights for the rows."),
+    reading,
+)
+threads = click.option(
+    "--threads", type=click.IntRange(1), metavar="N", help="By default, one for each core."
+)
+output = _together(
+    click.option(
+        "-o",
+        "--output",
+        metavar="DIR",
+        help="Write report.html, and any labels, segments and model, into this folder.",
+    ),
+    click.option("--json", "as_json", is_flag=True, help="Print JSON and nothing else."),
+    click.option("--all", "everything", is_flag=True, help="Cut no list short."),
+)
 running = _together(
     click.option(
         "--metric",
         metavar="NAME",
-        help="euclidean (the default) or cosine; grade and compare take all of scikit-learn's.",
+        help="euclidean (the default), cosine or gower; grade and compare take many more.",
     ),
     click.option("--exact", is_flag=True, help="Never estimate or leave out a slow score."),
     click.option(
@@ -87,24 +115,16 @@ running = _together(
         metavar="N",
         help="The seed of all that is random. By default 0.",
     ),
-    click.option(
-        "--threads", type=click.IntRange(1), metavar="N", help="By default, one for each core."
-    ),
+    threads,
     click.option("--scheduler", metavar="ADDRESS", help="Spread the work over a Dask cluster."),
     click.option("--device", metavar="NAME", help="Score on a PyTorch device, such as cuda."),
-    click.option(
-        "-o",
-        "--output",
-        metavar="DIR",
-        help="Write report.html, and for find labels.csv, into this folder.",
-    ),
-    click.option("--json", "as_json", is_flag=True, help="Print JSON and nothing else."),
-    click.option("--all", "everything", is_flag=True, help="Cut no list short."),
+    output,
 )
 scoring = _together(
     click.option(
         "--noise", metavar="LABEL", help="The label of rows in no cluster: -1 by default, or none."
     ),
+    click.option("--prepare", is_flag=True, help="Score the columns as find prepares them."),
     table,
     running,
 )

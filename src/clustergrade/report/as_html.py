@@ -76,11 +76,11 @@ def _render(template: str, report: Report, plots: Iterable[Plot]) -> str:
         "agreement": report.ranking and tables.agreement(report.ranking),
         "treatments": tables.treatments(report.intake, MAX_LISTED),
     }
-    return _environment().get_template(template).render(context)
+    return environment().get_template(template).render(context)
 
 
 @cache
-def _environment() -> jinja2.Environment:
+def environment() -> jinja2.Environment:
     return jinja2.Environment(
         loader=jinja2.PackageLoader("clustergrade.report"),
         autoescape=True,

@@ -1,7 +1,7 @@
 """A report as text: the verdict first, in about 30 lines, complete without colour."""
 
 import io
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from rich.cells import cell_len
@@ -38,6 +38,10 @@ Section = list[RenderableType]
 def render(
     report: Report, *, width: int = WIDTH, colour: bool = False, everything: bool = False
 ) -> str:
+    return printed(_sections(report, everything), width, colour)
+
+
+def printed(sections: Iterable[Section], width: int, colour: bool) -> str:
     stream = io.StringIO()
     console = Console(
         file=stream,
@@ -47,7 +51,7 @@ def render(
         force_jupyter=False,
         legacy_windows=False,
     )
-    for section in filter(None, _sections(report, everything)):
+    for section in filter(None, sections):
         for part in section:
             console.print(part)
         console.print()
@@ -56,21 +60,21 @@ def render(
 
 def _sections(report: Report, everything: bool) -> Iterator[Section]:
     headline, detail, tone = wording.verdict(report)
-    yield [_text(headline, TONES[tone]), _text(detail)]
+    yield [prose(headline, TONES[tone]), prose(detail)]
     if report.ranking:
         yield from _ranking(report)
     if not report.selection:
-        yield [_Table(tables.scores(report))]
+        yield [FittedTable(tables.scores(report))]
     levels = _levels(report, everything)
     if sliced := bool(levels) and report.verdict == "none":
         yield levels
     clusters = tables.clusters(report, None if everything else MAX_CLUSTERS)
-    whose = [_text(f"Clusters of {report.ranking.winner.name}", "bold")] if report.ranking else []
-    yield [*whose, _Table(clusters), *_more(clusters.hidden, f"smaller {report.noun}")]
+    whose = [prose(f"Clusters of {report.ranking.winner.name}", "bold")] if report.ranking else []
+    yield [*whose, FittedTable(clusters), *more_line(clusters.hidden, f"smaller {report.noun}")]
     if report.search:
         yield _portraits(report, everything)
     if report.moves:
-        yield [_text("Who moved where", "bold"), _Table(report.moves)]
+        yield [prose("Who moved where", "bold"), FittedTable(report.moves)]
     if not sliced:
         yield levels
     # The slicings are the candidates worth a look, unless an index was asked to choose.
@@ -84,16 +88,16 @@ def _sections(report: Report, everything: bool) -> Iterator[Section]:
         skipped,
         wording.notes(report),
     ]
-    yield [_text(" ".join(said)) for said in paragraphs if said]
+    yield [prose(" ".join(said)) for said in paragraphs if said]
 
 
 def _levels(report: Report, everything: bool) -> Section:
     if not report.search or len(report.search.levels) < 2:
         return []
     if report.verdict != "none" and not everything:
-        return [_text(wording.other_levels(report))]
+        return [prose(wording.other_levels(report))]
     table = tables.levels(report.search, side_by_side=report.verdict == "none")
-    return [_Table(table), _text(wording.how_to_pick(report))]
+    return [FittedTable(table), prose(wording.how_to_pick(report))]
 
 
 def _portraits(report: Report, everything: bool) -> Section:
@@ -101,14 +105,14 @@ def _portraits(report: Report, everything: bool) -> Section:
     segments = report.plot_data.segments
     if not everything and (len(segments) > MAX_PORTRAITS or not report.plot_data.named):
         return []
-    section: Section = [_text(wording.PORTRAITS, "bold")]
+    section: Section = [prose(wording.PORTRAITS, "bold")]
     for code, cluster in enumerate(report.clusters):
         own = tables.compared(
             report, code, limit=None if everything else min(3, MAX_TRAITS // len(segments))
         )
         other = tables.compared(report, code, other=True, limit=None if everything else 1)
-        section.append(_item(str(cluster.name), own + f"; also {other}" * bool(other)))
-    return [*section, *map(_text, wording.concentration(report))]
+        section.append(bullet(str(cluster.name), own + f"; also {other}" * bool(other)))
+    return [*section, *map(prose, wording.concentration(report))]
 
 
 def _search(report: Report, everything: bool) -> Section:
@@ -118,33 +122,33 @@ def _search(report: Report, everything: bool) -> Section:
     brief = not everything and len(shown) > WHOLE_SWEEP
     if brief:
         shown = tables.best(report.search, BEST_CANDIDATES)
-    section: Section = [_Table(tables.candidates(shown, brief=brief))]
+    section: Section = [FittedTable(tables.candidates(shown, brief=brief))]
     said = wording.blanks(report, shown)
     if everything:
-        section += [_item(each.name, each.reason) for each in tried if each.reason]
+        section += [bullet(each.name, each.reason) for each in tried if each.reason]
     else:
         if runner_up:
             said.append(sentence(f"Runner-up: {runner_up.name} ({runner_up.reason})"))
         if rest := len(tried) - len(shown):
             said.append(f"--all lists {rest:,} more.")
     said += filter(None, [wording.preferences(report.search)])
-    return [*section, _text(" ".join(said))] if said else section
+    return [*section, prose(" ".join(said))] if said else section
 
 
 def _ranking(report: Report) -> Iterator[Section]:
     assert report.ranking
     entries = report.ranking.candidates
-    losers = [_item(each.name, each.reason) for each in entries if each.reason]
+    losers = [bullet(each.name, each.reason) for each in entries if each.reason]
     yield [
-        _Table(tables.candidates(entries)),
+        FittedTable(tables.candidates(entries)),
         *losers,
-        *map(_text, wording.blanks(report, entries)),
+        *map(prose, wording.blanks(report, entries)),
     ]
     agreement = tables.agreement(report.ranking)
     if len(entries) > MAX_AGREEMENT:
         agreement = TextTable(agreement.header[:2], "lr", [row[:2] for row in agreement.rows])
     if len(entries) > 1:
-        yield [_Table(agreement)]
+        yield [FittedTable(agreement)]
 
 
 def _findings(report: Report, everything: bool) -> Section:
@@ -153,28 +157,28 @@ def _findings(report: Report, everything: bool) -> Section:
         # The first of each kind says more than four of one kind.
         firsts = {each.kind: each for each in reversed(shown)}
         shown = [each for each in shown if each is firsts[each.kind]][:MAX_FINDINGS]
-    items = [_item(finding.kind, finding.message) for finding in shown]
-    more = _more(len(news) - len(shown), "more finding")
-    return [_text("Findings", "bold"), *items, *more] if items else []
+    items = [bullet(finding.kind, finding.message) for finding in shown]
+    more = more_line(len(news) - len(shown), "more finding")
+    return [prose("Findings", "bold"), *items, *more] if items else []
 
 
-def _more(hidden: int, noun: str) -> Section:
-    return [_text(f"--all lists {count(hidden, noun)}.")] if hidden else []
+def more_line(hidden: int, noun: str) -> Section:
+    return [prose(f"--all lists {count(hidden, noun)}.")] if hidden else []
 
 
-def _text(text: str, style: str = "") -> Text:
+def prose(text: str, style: str = "") -> Text:
     """All text passes through here: a ``Text`` is never read as markup."""
     return Text(visible(text), style=style, overflow="fold")
 
 
-def _item(name: str, text: str) -> Table:
+def bullet(name: str, text: str) -> Table:
     item = Table.grid(padding=(0, 1))
-    item.add_row("-", _text(f"{shorten(name, wording.NAME_WIDTH)}: {sentence(text)}"))
+    item.add_row("-", prose(f"{shorten(name, wording.NAME_WIDTH)}: {sentence(text)}"))
     return item
 
 
 @dataclass
-class _Table:
+class FittedTable:
     """Words wrap and figures never do. The columns move closer before any word is broken."""
 
     text: TextTable
@@ -193,5 +197,5 @@ class _Table:
         gap = 2 if needed - 2 <= options.max_width else 1
         table = Table(*columns, box=None, padding=(0, gap, 0, 0), pad_edge=False)
         for row in text.rows:
-            table.add_row(*map(_text, row))
+            table.add_row(*map(prose, row))
         yield table

@@ -21,7 +21,7 @@ class Schema(NamedTuple):
 
 def new_matrix(table: Table, schema: Schema, allow_gaps: bool) -> Matrix:
     """Every row of ``table``, in the used columns. A category never seen is a gap."""
-    names = _names_in(table, schema)
+    names = names_in(table, schema)
     table = with_codes(table, _categories_in(names, schema))
     for name in names:
         if table.columns and table.columns[name].numbers is None:
@@ -37,7 +37,7 @@ def unseen(table: Table, schema: Schema) -> dict[str, Mask]:
     """For each category, the rows whose value is not among its levels."""
     return {
         old: level_codes(table.columns[new], schema.categories[old]) < 0
-        for new, old in zip(_names_in(table, schema), schema.used, strict=True)
+        for new, old in zip(names_in(table, schema), schema.used, strict=True)
         if old in schema.categories and table.columns
     }
 
@@ -47,7 +47,7 @@ def _categories_in(names: list[str], schema: Schema) -> dict[str, Category]:
     return {new: schema.categories[old] for new, old in pairs if old in schema.categories}
 
 
-def _names_in(table: Table, schema: Schema) -> list[str]:
+def names_in(table: Table, schema: Schema) -> list[str]:
     if table.header is not None and schema.named:
         known = set(table.names)
         return [name if name in known else table.column_name(name) for name in schema.used]

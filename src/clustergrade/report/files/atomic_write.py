@@ -73,6 +73,22 @@ def write_outputs(
     return paths
 
 
+def write_file(path: Path, content: bytes, is_ours: Callable[[bytes], bool]) -> None:
+    """Write one file whole, over nothing but a file that ``is_ours`` knows by its start."""
+    with _writing(path):
+        _check(path, [])
+        if path.exists() and path.stat().st_size:
+            with path.open("rb") as stream:
+                if not is_ours(stream.read(4096)):
+                    raise ValueError(f"{path} would be overwritten, and is another kind of file.")
+        draft = _beside(path)
+        try:
+            _write(draft, content, path)
+            draft.replace(path.resolve())
+        finally:
+            _remove([draft])
+
+
 @contextmanager
 def _writing(path: Path) -> Iterator[None]:
     try:

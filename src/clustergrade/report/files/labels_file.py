@@ -34,8 +34,8 @@ def write_labels(
     table: Table,
     kept: Mask,
     segment: Integers,
-    silhouette: Floats,
-    neighbour: Integers,
+    silhouette: Floats | None = None,
+    neighbour: Integers | None = None,
     *,
     estimated: bool = False,
 ) -> None:
@@ -45,12 +45,12 @@ def write_labels(
     added = ["segment", f"silhouette{suffix}", f"next_best_segment{suffix}"]
     while any(name.lower() in added for name in names):
         added = [f"found_{name}" for name in added]
-    columns += [
-        _spread(segment, kept, np.zeros(len(segment), dtype=bool)),
-        _spread(np.round(silhouette.astype(np.float64), _DIGITS) + 0.0, kept, np.isnan(silhouette)),
-        _spread(neighbour, kept, neighbour == -1),
-    ]
-    write_csv(stream, names + added, columns, table.rows)
+    columns.append(_spread(segment, kept, np.zeros(len(segment), dtype=bool)))
+    if silhouette is not None and neighbour is not None:
+        rounded = np.round(silhouette.astype(np.float64), _DIGITS) + 0.0
+        columns.append(_spread(rounded, kept, np.isnan(silhouette)))
+        columns.append(_spread(neighbour, kept, neighbour == -1))
+    write_csv(stream, (names + added)[: len(columns)], columns, table.rows)
 
 
 def write_csv(stream: BinaryIO, names: list[str], columns: list[_Cells], rows: int) -> None:

@@ -1,0 +1,1 @@
+"""The report of ``assign``: new rows against those that a model was fitted on."""
