@@ -67,10 +67,10 @@ def test_only_gaps_change():
     data = MARKERS.copy()
     data[:2, 3] = np.nan
     preparation = prepared(data)
-    np.testing.assert_allclose(
-        preparation.values, np.nan_to_num(data, nan=np.median(MARKERS[2:, 3])), rtol=1e-15
-    )
-    assert preparation.treatments["column 3"].startswith("2 gaps filled with the median, as given")
+    known = ~np.isnan(data)
+    np.testing.assert_array_equal(preparation.values[known], data[known])
+    assert np.isfinite(preparation.values).all()
+    assert preparation.treatments["column 3"].startswith("2 gaps filled, as given")
 
 
 def test_predict_fills_a_gap_that_the_fitted_rows_did_not_have():

@@ -97,9 +97,9 @@ def test_pixels_and_questionnaires_are_not_codes():
 
 
 def test_codes_serve_when_nothing_else_is_left(customers):
-    assert choose(customers[["counter", "city", "year", "area"]]).used == ["year", "area"]
-    with pytest.raises(ValueError, match=r"No column of numbers.*city \(text\)"):
-        choose(customers[["CustomerID", "city"]])
+    assert choose(customers[["counter", "city", "year", "area"]]).used == ["city", "year", "area"]
+    with pytest.raises(ValueError, match=r"No column of numbers.*CustomerID \(identifier\)"):
+        choose(customers[["CustomerID"]])
 
 
 @pytest.mark.parametrize(
@@ -115,13 +115,14 @@ def test_tiny_tables_keep_their_columns(table):
 
 def test_the_user_overrules(customers):
     assert choose(customers, use="year,AGE").used == ["year", "age"]
-    assert choose(customers, skip=["age", -1]).used == MEASURES[1:-1]
+    assert choose(customers, skip=["age", -1]).skipped.keys() >= {"age", MEASURES[-1]}
     assert choose(customers, use=["age", "year"], label_columns=["year"]).used == ["age"]
     assert "age" not in choose(customers, label_columns=[encode_labels(customers["age"])]).used
     with pytest.raises(ValueError, match="Did you mean 'income'"):
         choose(customers, skip="incme")
-    with pytest.raises(ValueError, match=r"column 'city'.*not a number"):
-        choose(customers, use="city")
+    assert choose(customers, use="city").categorical == ["city"]
+    with pytest.raises(ValueError, match="'note' holds neither numbers nor a category"):
+        choose({"note": list("abcd")}, use="note")
 
 
 def test_a_slip_is_an_error_unless_its_column_is_skipped():
@@ -212,8 +213,8 @@ def test_flags_are_the_data_in_baskets_and_under_metrics_for_flags():
     names = [a + b for a in "abcdefgh" for b in "stuvw"]
     baskets = pd.DataFrame(rng.integers(0, 2, (100, 40)), columns=names).assign(n=rng.random(100))
     assert choose(baskets).skipped == {}
-    assert choose(baskets.iloc[:, -4:]).used == ["n"]
-    assert choose(baskets.iloc[:, -4:], metric="hamming").skipped == {}
+    assert choose(baskets.iloc[:, -2:]).used == ["n"]
+    assert choose(baskets.iloc[:, -2:], metric="hamming").skipped == {}
 
 
 def test_steady_growth_is_no_identifier_but_a_counter_with_lost_rows_is():

@@ -23,6 +23,9 @@ Value = TypeVar("Value")
 
 # The exact neighbour graph takes quadratic time: a few tenths of a second at this size.
 MOST_ROWS = 5_000
+# A yes is no rounded amount: spread in full, flags would drown their own groups. This share of
+# the spread breaks their ties, and the test of the lattice answers for the valleys that stay.
+FLAG_SPREAD = 0.4
 
 
 def draw(space: MetricSpace, seed: int) -> "WorkingSample":
@@ -67,6 +70,10 @@ class WorkingSample:
         self.points: Doubles = self.rows[self.counted]
         if self.projection and self.projection.axes is None:
             self.counted, self.points = dequantise(self.rows, self.counted, self.seed)
+            if self.layout is not None:
+                exact = self.rows[self.counted]
+                flags = ((exact == exact.min(axis=0)) | (exact == exact.max(axis=0))).all(axis=0)
+                self.points[:, flags] = (exact + FLAG_SPREAD * (self.points - exact))[:, flags]
         self.node = self.counted.searchsorted(original)
 
     def __getstate__(self) -> dict[str, object]:

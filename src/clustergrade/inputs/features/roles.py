@@ -11,8 +11,9 @@ from clustergrade.inputs.features.categories import category_of, level_counts
 from clustergrade.inputs.features.role_rules import Role
 from clustergrade.inputs.tables.column import Column
 from clustergrade.inputs.tables.table import Table
-from clustergrade.inputs.text.names import is_identifier_name, is_label_name
+from clustergrade.inputs.text.names import is_identifier_name, is_label_name, is_outcome_name
 from clustergrade.inputs.text.patterns import is_missing
+from clustergrade.inputs.text.privacy import is_personal
 
 # Filling or setting aside more than half of the rows would say more than the column does.
 _MOST_GAPS = 0.5
@@ -23,6 +24,9 @@ _MOST_ARRAY_CODES = 8
 def column_roles(table: Table, names: Sequence[str]) -> dict[str, Role]:
     rows = table.rows - table.totals
     found = {name: _column_role(table, name, table.columns[name], rows) for name in names}
+    for name, role in found.items():
+        if role.kind == "code" and is_outcome_name(name):
+            found[name] = Role("description", "named like an outcome")
     for vectors in table.vectors.values():
         for name in filter(found.__contains__, vectors.names):
             if found[name] not in (
@@ -67,6 +71,8 @@ def _text_role(name: str, column: Column, rows: int) -> Role:
     if len(levels) == rows:
         return Role("useless", "text identifier")
     if is_label_name(name) or (counts := level_counts(column, rows)) is None:
+        return Role("description", column.kind)
+    if is_personal(name, list(counts)):  # a saved model would list them
         return Role("description", column.kind)
     return role_rules.word_role(
         counts.values(), rows, category_of(column, counts).ordered, column.kind

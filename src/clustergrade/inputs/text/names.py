@@ -24,6 +24,7 @@ _PERSON_KEY = re.compile(
     r"^(customer|cust|client|user|account|member|patient|household|buyer|shopper|kunden)"
     r" ?((unique )?id|key|code|no|nr|num|number|nummer|name|#)?$"
 )
+_OUTCOME_NAME = re.compile(r"^(is |has )?(churn(ed)?|attrition|exited|target|outcome)( flag)?$")
 _LABEL_NAME = re.compile(
     r"(^| )(clusters?|segment|labels?)( id| labels?| k? ?\d+)?$"
     r"|(^| )(k ?means|h?dbscan|gmm|leiden|louvain|agglomerative)(\d| |$)"
@@ -82,6 +83,10 @@ def is_identifier_name(name: str) -> bool:
 
 def is_person_key(name: str) -> bool:
     return bool(_PERSON_KEY.search(words_of(name)))
+
+
+def is_outcome_name(name: str) -> bool:
+    return bool(_OUTCOME_NAME.search(words_of(name)))
 
 
 def is_label_name(name: str) -> bool:
