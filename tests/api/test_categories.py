@@ -75,3 +75,8 @@ def test_order_lines_are_pointed_out(rng):
     table = pd.DataFrame({"CustomerID": np.arange(240) // 4, "amount": rng.normal(9 * GROUP)})
     assert cg.grade(table, GROUP).findings[0].evidence["customers"] == 60
     assert not cg.grade(table.assign(CustomerID=range(240)), GROUP).findings
+
+
+def test_the_cells_of_independent_flags_are_no_groups(rng):
+    flags = rng.integers(0, 2, (300, 3))
+    assert cg.grade(pd.DataFrame(flags, columns=list("abc")), flags @ [1, 2, 4]).verdict == "none"

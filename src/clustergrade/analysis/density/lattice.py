@@ -12,6 +12,8 @@ from clustergrade.utils.typing import Doubles, Integers, Mask
 # Independent categories have a support of about 0. A single pair of related columns among
 # independent ones, or answers that barely correlate, stay under this.
 LEAST_SUPPORT = 0.3
+# Cells that differ only in the withheld column tie, and rounding would give that column away.
+_TIE = 1e-9
 
 
 def support(rows: Doubles, layout: Layout, codes: Integers) -> float:
@@ -28,7 +30,8 @@ def support(rows: Doubles, layout: Layout, codes: Integers) -> float:
     kept = between[~categorical].sum()
     for column in np.unique(source[categorical]):
         own, parts = values[:, source == column], centres[:, source == column]
-        placed = (distances - (parts**2).sum(axis=1) + 2 * own @ parts.T).argmin(axis=1)
+        others = distances - (parts**2).sum(axis=1) + 2 * own @ parts.T
+        placed = (others <= others.min(axis=1, keepdims=True) + _TIE).argmax(axis=1)
         means, counts = _centres(own, placed)
         by_chance = (np.count_nonzero(counts) - 1) * own.var(axis=0).sum()
         kept += min((counts @ means**2).sum() - by_chance, between[source == column].sum())
