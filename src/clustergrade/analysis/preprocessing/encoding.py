@@ -44,8 +44,9 @@ def fit_encoding(
             entries += [(j, True, code, apart / np.sqrt(2)) for code in range(category.size)]
             names += [f"{name}={level}" for level in [*category.levels, "other"][: category.size]]
             continue
-        values = np.unique(dense(columns.matrix[:, j])) if flags and name in categorical else []
-        values = [float(value) for value in values if value == value]
+        values: list[float] = []
+        if flags and name in categorical:
+            values = [x for x in np.unique(dense(columns.matrix[:, j])).tolist() if x == x]
         entries.append((j, True, values[1], apart) if len(values) == 2 else (j, False, 0.0, 1.0))
         names.append(name)
     encoding = Encoding(*map(np.array, zip(*entries, strict=True)))

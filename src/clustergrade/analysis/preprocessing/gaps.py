@@ -48,7 +48,8 @@ def fit_prototypes(rows: Floats) -> Doubles:
     typical = np.median(sizes[sizes > 0]) if sizes.any() else 1.0
     step = np.ldexp(_STEP, np.frexp(typical)[1])
     values = np.rint(np.nan_to_num((rows - origin) / step).clip(-_MOST_STEPS, _MOST_STEPS))
-    known, cells = has + 0.0, np.zeros(len(rows), np.intp)
+    known = has + 0.0
+    cells: Integers = np.zeros(len(rows), np.intp)
     centres = _means(values, known, cells, np.zeros((1, rows.shape[1])))
     for _ in range(_HALVINGS):
         scatter = _sums(known * (values - centres[cells]) ** 2, cells, len(centres))
