@@ -77,9 +77,7 @@ def measure(first: Doubles, second: Doubles, links: int, thinness: float, laid_o
     sides = view[: len(first)], view[len(first) :]
     counts = rows >> np.arange(1, rows.bit_length())
     counts = np.unique(counts[(counts >= HANDFUL * 0.8) | (counts == counts[0])].clip(1, _FULLEST))
-    # Noise hides from near neighbours that two clusters are one curve, end to end.
-    along, across = sides[0].var(axis=0) + sides[1].var(axis=0)
-    curve = max(1 - 2 * across / along, 0.0) if across > 1e-12 * along > 0 else 0.0
+    curve = _curve(first, second)
     thinness = max(thinness, curve)
     expected = (1 - thinness) * np.log(rows) + LINKS - THIN * thinness
     return Border(
@@ -113,6 +111,21 @@ def _view(first: Doubles, second: Doubles, laid_out: bool) -> Doubles:
     flat = np.eye(width) - np.outer(weights, weights) / length**2
     widest = eigh(flat @ scatter @ flat, subset_by_index=(width - 1,) * 2, check_finite=False)[1]
     return np.column_stack([along, rows @ (flat @ widest)])
+
+
+def _curve(first: Doubles, second: Doubles) -> float:
+    """Near 1 where two long clusters lie end to end. Noise can hide that from near neighbours."""
+    means = first.mean(axis=0), second.mean(axis=0)
+    rows, line = np.vstack([first - means[0], second - means[1]]), means[1] - means[0]
+    line /= np.linalg.norm(line) or 1
+    along = rows @ line
+    rows -= np.outer(along, line)
+    across = np.linalg.norm(rows.T @ rows)  # at least the scatter along its widest axis
+    return (
+        float(max(1 - 2 * across / (along @ along), 0.0))
+        if across > 1e-12 * (along @ along) > 0
+        else 0.0
+    )
 
 
 def _straightness(first: Doubles, second: Doubles) -> float:

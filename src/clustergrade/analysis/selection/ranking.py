@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from operator import itemgetter
 
 import numpy as np
 
@@ -103,12 +104,12 @@ class Ranker:
     ) -> tuple[list[Contender], list[Contender], str]:
         """All of them, best first; the levels; and the index that chose, or "auto" for the rule."""
         if by == "auto" and is_testable(self.sample) and len(contenders) > 1:
+            leaders = _levels(contenders, self._leader, MOST_LEVELS // 2)
             # Other levels need only be well supported, or the finest would crowd out the coarse.
             supported = sorted(contenders, key=self._support, reverse=True)
-            levels = _levels([self._leader(contenders), *supported])
-            hopeful = [levels[0], *supported[:1], *levels[1:]]
+            hopeful = [*leaders, supported[0], *_levels(supported)]
             if best := next((e for e in hopeful if self._shows_groups(e, e is hopeful[0])), None):
-                levels = _levels([best, *supported])
+                levels = _levels([best, *leaders, *supported])
                 second = self._leader([e for e in contenders if not e.same_as(best)] or [best])
                 ordered = sorted(contenders, key=self._standing, reverse=True)
                 return list(dict.fromkeys([best, second, *ordered])), levels, by
@@ -151,10 +152,14 @@ class Ranker:
             standings[at] = self._standing(contenders[at])
 
 
-def _levels(rest: Sequence[Contender]) -> list[Contender]:
-    """The first, then each next whose k is unlike that of all before it."""
+def _levels(
+    rest: Sequence[Contender],
+    leader: Callable[[Sequence[Contender]], Contender] = itemgetter(0),
+    most: int = MOST_LEVELS,
+) -> list[Contender]:
+    """The leader, then each next leader whose k is unlike that of all before it."""
     levels: list[Contender] = []
-    while rest and len(levels) < MOST_LEVELS:
-        levels.append(best := rest[0])
+    while rest and len(levels) < most:
+        levels.append(best := leader(rest))
         rest = [e for e in rest if max(e.k, best.k) >= constants.LEVEL_STEP * min(e.k, best.k)]
     return levels
