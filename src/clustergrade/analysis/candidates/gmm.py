@@ -62,7 +62,7 @@ def _best(sample: WorkingSample, k: int) -> tuple[float, Mixture, str]:
     start = sample.shared(centres, k).predict(rows)
     # Standardising shrinks a column that alone divides groups, until k-means sees only the others.
     slices = fcluster(sample.shared(_clumpiest_column), k, "maxclust") - 1
-    tries = [(start, "spherical"), (start, "tied"), (slices, "tied"), (start, "full")]
+    tries = [(start, "spherical"), (start, "tied"), (slices, "diagonal"), (start, "full")]
     fits = [
         (*_maximised(rows, labels, shape), shape)
         for labels, shape in tries
@@ -80,7 +80,7 @@ def _clumpiest_column(sample: WorkingSample) -> Doubles:
 
 
 def _parameters(k: int, width: int, shape: str) -> int:
-    matrices = {"spherical": 0, "tied": 1, "full": k}[shape]
+    matrices = {"spherical": 0, "diagonal": 0, "tied": 1, "full": k}[shape]
     return k * (width + 1) + matrices * width * (width + 1) // 2
 
 
@@ -96,6 +96,8 @@ def _maximised(rows: Doubles, start: Integers, shape: str) -> tuple[float, Mixtu
         covariances = ((scatter - (means.T * sizes) @ means) / count)[None]
         if shape == "spherical":
             covariances = np.eye(width)[None] * covariances[0].trace() / width
+        elif shape == "diagonal":
+            covariances = covariances * np.eye(width)
         elif shape == "full":
             covariances = (shares[:, None] * rows.T) @ rows / sizes[:, None, None]
             covariances -= means[:, :, None] * means[:, None]
@@ -109,6 +111,13 @@ def _maximised(rows: Doubles, start: Integers, shape: str) -> tuple[float, Mixtu
         if likelihood - before < 1e-3 * count:
             break
     criterion = BIC_PENALTY * _parameters(len(means), width, shape) * np.log(count) - 2 * likelihood
+    if shape == "diagonal":
+        # A column that tells too little to pay for its means is counted as having one.
+        gains = count * np.log(
+            (scatter.diagonal() / count + floor.diagonal()) / (covariances[0] + floor).diagonal()
+        )
+        price = BIC_PENALTY * np.log(count)
+        criterion += float(np.minimum(gains - price * (len(means) - 1), 0).sum() + price * width)
     return criterion, model._replace(means=means + origin)
 
 

@@ -115,17 +115,20 @@ def _view(first: Doubles, second: Doubles, laid_out: bool) -> Doubles:
 
 def _curve(first: Doubles, second: Doubles) -> float:
     """Near 1 where two long clusters lie end to end. Noise can hide that from near neighbours."""
-    means = first.mean(axis=0), second.mean(axis=0)
-    rows, line = np.vstack([first - means[0], second - means[1]]), means[1] - means[0]
-    line /= np.linalg.norm(line) or 1
-    along = rows @ line
-    rows -= np.outer(along, line)
-    across = np.linalg.norm(rows.T @ rows)  # at least the scatter along its widest axis
-    return (
-        float(max(1 - 2 * across / (along @ along), 0.0))
-        if across > 1e-12 * (along @ along) > 0
-        else 0.0
-    )
+    line, curve = second.mean(axis=0) - first.mean(axis=0), 1.0
+    for side in first, second:
+        rows = side - side.mean(axis=0)
+        scatter, axis = rows.T @ rows, line
+        for _ in range(2):  # from the line between them towards its own longest axis
+            axis = scatter @ axis
+            axis /= np.linalg.norm(axis) or 1
+        along = float(axis @ scatter @ axis)
+        across = float(np.linalg.norm(scatter - along * np.outer(axis, axis)))
+        end_to_end = 2 * abs(axis @ line) > np.linalg.norm(line) and across > 1e-12 * along > 0
+        curve = min(curve, max(1 - 2 * across / along, 0.0) if end_to_end else 0.0)
+        if not curve:
+            break
+    return curve
 
 
 def _straightness(first: Doubles, second: Doubles) -> float:

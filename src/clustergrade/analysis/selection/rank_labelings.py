@@ -7,6 +7,7 @@ from itertools import combinations
 
 import numpy as np
 
+from clustergrade.analysis.candidates.dbscan import DBSCAN, HDBSCAN
 from clustergrade.analysis.candidates.fit import by_size, count_clusters
 from clustergrade.analysis.candidates.hierarchical import AVERAGE
 from clustergrade.analysis.candidates.kmeans import KMEANS
@@ -67,8 +68,8 @@ def rank(
 
 
 def _consensus(sample: WorkingSample) -> Consensus:
-    other = KMEANS if sample.projection else AVERAGE
-    return Consensus(sample, Sweep(sample).fits([other, LEIDEN], None))
+    centroid = KMEANS if sample.projection else AVERAGE
+    return Consensus(sample, Sweep(sample).fits([centroid, LEIDEN, HDBSCAN, DBSCAN], None))
 
 
 def _entries(space: MetricSpace, entries: Mapping[str, object], seed: int) -> dict[str, Entry]:

@@ -107,8 +107,9 @@ class Ranker:
             leaders = _levels(contenders, self._leader, MOST_LEVELS // 2)
             # Other levels need only be well supported, or the finest would crowd out the coarse.
             supported = sorted(contenders, key=self._support, reverse=True)
-            hopeful = [*leaders, supported[0], *_levels(supported)]
-            if best := next((e for e in hopeful if self._shows_groups(e, e is hopeful[0])), None):
+            sure = leaders[:1] if self.merit(leaders[0]).divided > 0 else []
+            hopeful = [*sure, supported[0], *leaders, *_levels(supported)]
+            if best := next((e for e in hopeful if self._shows_groups(e, e in sure)), None):
                 levels = _levels([best, *leaders, *supported])
                 second = self._leader([e for e in contenders if not e.same_as(best)] or [best])
                 ordered = sorted(contenders, key=self._standing, reverse=True)
@@ -127,8 +128,7 @@ class Ranker:
 
     def _shows_groups(self, contender: Contender, leads: bool) -> bool:
         """A faint dip will do for a leader whose valleys outweigh its cuts."""
-        merit = self.merit(contender)
-        return merit.borders.dip >= constants.LEAST_DIP / (2 if leads and merit.divided > 0 else 1)
+        return self.merit(contender).borders.dip >= constants.LEAST_DIP / (2 if leads else 1)
 
     def _support(self, contender: Contender) -> tuple[bool, float]:
         merit = self.merit(contender)

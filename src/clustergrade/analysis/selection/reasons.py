@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from clustergrade.analysis.constants import HANDFUL
+from clustergrade.analysis.constants import HANDFUL, LEAST_DIP
 from clustergrade.analysis.density.borders import is_testable
 from clustergrade.analysis.noise import COUNTS_NOISE
 from clustergrade.analysis.selection.ranking import Contender, Ranker
@@ -23,6 +23,8 @@ def why_it_won(ranker: Ranker, ordered: Sequence[Contender], by: str, chooser: s
         return "It is the only candidate."
     if chooser == "auto":
         merit = ranker.merit(winner)
+        if merit.borders.dip < LEAST_DIP:
+            return "It leads the candidates, but the dips between its clusters are faint."
         borders = [
             merit.borders.border(merge) for merge in merit.borders.merges if merge.information
         ]
