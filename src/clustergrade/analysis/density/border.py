@@ -100,8 +100,9 @@ def _view(first: Doubles, second: Doubles, laid_out: bool) -> Doubles:
     (count, width), scatter = rows.shape, rows.T @ rows
     side = (np.arange(count) >= len(first)) - len(second) / count
     apart = side @ rows
-    spread = (scatter.trace() - apart @ apart / (side @ side)) / (1 if laid_out else count)
-    inverse = np.linalg.inv(scatter + max(spread, 1e-9 * count) * np.eye(width))
+    spread = scatter.trace() - apart @ apart / (side @ side)
+    ridge = spread if laid_out else spread / count * min(1, width / count)
+    inverse = np.linalg.inv(scatter + max(ridge, 1e-9 * count) * np.eye(width))
     leverage = np.einsum("ij,ij->i", rows @ inverse, rows) + 1 / count
     length = np.linalg.norm(weights := inverse @ apart) or 1.0
     fitted = rows @ weights

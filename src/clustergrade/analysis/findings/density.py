@@ -18,6 +18,7 @@ POOR_SILHOUETTE = 0.45
 UNDERSOLD_NEGATIVE, LONG = 0.08, 0.75
 # A clean cluster keeps this share of its rows' nearest neighbours.
 CLEAN = 0.95
+MISLEADING_SHARE = 0.3
 
 
 def no_structure(context: CheckContext, seen: Examination) -> Finding:
@@ -77,7 +78,8 @@ def shape(context: CheckContext, seen: Examination) -> Iterator[Finding]:
         and seen.kept_neighbours[nodes].mean() >= CLEAN
         and (context.negative[cluster] >= UNDERSOLD_NEGATIVE or _is_long(seen, cluster))
     ]
-    if clusters:
+    # A few odd shapes among many clusters do not mislead about the whole.
+    if context.sizes[clusters].sum() >= MISLEADING_SHARE * context.sizes.sum():
         silhouette = np.average(context.silhouette[clusters], weights=context.sizes[clusters])
         # DBCV follows any shape, but a few stray rows sink it.
         dbcv = context.sheet.score("dbcv").value

@@ -13,7 +13,7 @@ from clustergrade.distances.space import MetricSpace
 from clustergrade.indices.registry import INDICES
 from clustergrade.indices.scoresheet import Score, Scoresheet
 from clustergrade.utils.lazy import lazy
-from clustergrade.utils.typing import Integers
+from clustergrade.utils.typing import Floats, Integers
 
 # Beyond this many rows, these indices cost several times all the others together.
 FEW_ROWS, COSTLY = 2000, ("dunn", "dbcv")
@@ -25,9 +25,15 @@ class FitScores:
     """Partitions that recur are scored once."""
 
     def __init__(
-        self, space: MetricSpace, sample: WorkingSample, nearest: Integers, exact: bool
+        self,
+        space: MetricSpace,
+        sample: WorkingSample,
+        nearest: Integers,
+        exact: bool,
+        weights: Floats | None,
     ) -> None:
         self.space, self.sample, self.exact, self._nearest = space, sample, exact, nearest
+        self._weights = weights
         self._scores: dict[tuple[object, str, bool, bool], Score] = {}
         self._latest: tuple[Fit, Scoresheet, Assigner | None] | None = None
 
@@ -35,7 +41,9 @@ class FitScores:
         """Only the latest is kept, since a sheet holds several numbers for every row."""
         if (latest := self._latest) is None or latest[0] is not fit:
             codes, assigner = extended(self.space, self.sample, self._nearest, fit)
-            sheet = Scoresheet(self.space, codes, self.exact, self.sample.seed)
+            sheet = Scoresheet(
+                self.space, codes, self.exact, self.sample.seed, weights=self._weights
+            )
             self._latest = latest = fit, sheet, assigner
         return latest[1:]
 
@@ -44,7 +52,7 @@ class FitScores:
         sorting, and never shown.
         """
         assert fit.labels is not None
-        sampled = sampled and not (self.sample.complete or self.exact)
+        sampled = sampled and self._weights is None and not (self.sample.complete or self.exact)
         choosing = choosing and bool(fit.labels.min() < 0)
         same = fit if fit.model and not self.sample.complete else by_size(fit.labels).tobytes()
         if (key := (same, index, sampled, choosing)) not in self._scores:

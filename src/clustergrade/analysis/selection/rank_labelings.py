@@ -25,13 +25,18 @@ from clustergrade.distances.space import MetricSpace
 from clustergrade.indices.scoresheet import Scoresheet
 from clustergrade.inputs.arrays.labels import NOISE
 from clustergrade.parallel.executor import run, single_threaded_libraries
-from clustergrade.utils.typing import Doubles, Integers, Matrix
+from clustergrade.utils.typing import Doubles, Floats, Integers, Matrix
 
 Entry = tuple[Candidate, Integers | None]
 
 
 def rank(
-    space: MetricSpace, sample: WorkingSample, entries: Mapping[str, object], by: str, exact: bool
+    space: MetricSpace,
+    sample: WorkingSample,
+    entries: Mapping[str, object],
+    by: str,
+    exact: bool,
+    weights: Floats | None,
 ) -> tuple[Ranking, Scoresheet]:
     """The ranking and the winner's scores. ``entries`` hold codes or estimators."""
     given = _entries(space, entries, sample.seed)
@@ -39,7 +44,7 @@ def rank(
     for each, codes in given.values():
         try:
             if codes is not None:
-                sheets[each.name] = Scoresheet(space, codes, exact, sample.seed)
+                sheets[each.name] = Scoresheet(space, codes, exact, sample.seed, weights=weights)
                 continue
         except ValueError as error:
             each = replace(each, reason=str(error))

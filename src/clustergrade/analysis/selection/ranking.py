@@ -128,11 +128,13 @@ class Ranker:
 
     def _shows_groups(self, contender: Contender, leads: bool) -> bool:
         """A faint dip will do for a leader whose valleys outweigh its cuts."""
-        return self.merit(contender).borders.dip >= constants.LEAST_DIP / (2 if leads else 1)
+        return self.merit(contender).borders.dip >= constants.LEAST_DIP * (0.8 if leads else 1)
 
     def _support(self, contender: Contender) -> tuple[bool, float]:
         merit = self.merit(contender)
-        return not merit.borders.handful, merit.support * contender.clustered
+        # Chipping a few rows off one cluster makes a new k, but no new level.
+        evenness = np.exp(merit.borders.information) / contender.k
+        return not merit.borders.handful, merit.support * contender.clustered + float(evenness)
 
     def _standing(self, contender: Contender) -> tuple[bool, float]:
         merit = self.merit(contender)

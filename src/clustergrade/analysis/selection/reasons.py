@@ -28,10 +28,9 @@ def why_it_won(ranker: Ranker, ordered: Sequence[Contender], by: str, chooser: s
         borders = [
             merit.borders.border(merge) for merge in merit.borders.merges if merge.information
         ]
-        valleys = "all" if not any(border.cut for border in borders) else "some"
-        said = f"It tells the most apart across valleys of low density, on {valleys} of its borders"
-        agreed = f"; unlike algorithms match it with an ARI of {merit.agreement:.2f}"
-        return said + agreed * (merit.agreement > 0) + "."
+        where = "many of" if any(border.cut for border in borders) else "all of"
+        agreed = f", and another kind of method matches it to {merit.agreement:.0%}"
+        return f"The rows thin out between {where} its groups{agreed * (merit.agreement > 0)}."
     if winner.handful:
         return "Every candidate makes a cluster of a handful of rows; this one scores best."
     if by != "auto":

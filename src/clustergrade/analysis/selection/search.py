@@ -24,6 +24,7 @@ from clustergrade.analysis.selection.verdict import verdict_of
 from clustergrade.distances.space import MetricSpace
 from clustergrade.indices.registry import INDICES
 from clustergrade.parallel.executor import single_threaded_libraries
+from clustergrade.utils.typing import Floats
 
 
 class Searcher:
@@ -44,6 +45,7 @@ class Searcher:
         exact: bool,
         seed: int,
         min_share: float = 0.0,
+        weights: Floats | None = None,
     ) -> None:
         if space.rows < 3:
             raise ValueError(f"Finding groups takes at least 3 rows, not {space.rows}.")
@@ -54,7 +56,7 @@ class Searcher:
             self._sweep = Sweep(self.sample, min_share)
             self._fits = self._sweep.fits(algorithms, ks)
         self._ks, self._algorithms, self._by = ks, algorithms, by
-        self._scores = candidate_table.FitScores(space, self.sample, nearest, exact)
+        self._scores = candidate_table.FitScores(space, self.sample, nearest, exact, weights)
         self._ranker = Ranker(self.sample, self._consensus)
         self._levels: dict[Fit, Level] = {}
         self._ranked: list[Fit] = []
@@ -152,6 +154,7 @@ class Searcher:
             f for f in fitted if f.algorithm is swept and (self._ks or f.k in KS or not f.setting.k)
         ]
         shown = {*curve, *shown_levels, *([contenders[second]] if second else [])}
+        shown |= {*{fit.algorithm.name: fit for fit in reversed(fitted)}.values()}
         candidates = dict(zip(lost, self._scores.candidates(lost, shown, by), strict=True))
         sheet, assigner = self._scores.extended(winner)
         preferred = candidate_table.preferred([candidates[fit] for fit in curve])
