@@ -103,7 +103,7 @@ def compare(
     # Estimators are fitted to the values that are scored, and so are ranked there.
     sample = judge.sample_for([codes for codes, _ in encoded] if len(specs) == len(entries) else [])
     entries |= {name: codes for name, (codes, _) in given.items()}
-    ranking, sheet = rank(judge.space, sample, entries, by, exact)
+    ranking, sheet = rank(judge.space, sample, entries, by, exact, columns.weights)
     best = ranking.winner.name
     labels = given[best][1] if best in given else range(len(sheet.sizes))
     report, judged_on = judge.report(table, sheet, labels, command)

@@ -252,7 +252,7 @@ def find(
     preparation = prepare(columns, raw=raw, metric=metric)
     likeness = model and Likeness(model, old[columns.kept])
     chosen = list(map(likeness.started, chosen)) if likeness else chosen
-    searcher = Searcher(preparation.space(), ks, chosen, by, exact, seed, least)
+    searcher = Searcher(preparation.space(), ks, chosen, by, exact, seed, least, columns.weights)
     sampled = None if source.copied else take_rows(columns.matrix, searcher.sample.index)
     setting = _Setting(
         source, columns, preparation, metric, searcher, command, likeness, earlier, sampled

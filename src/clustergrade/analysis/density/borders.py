@@ -6,7 +6,7 @@ import numpy as np
 from scipy.cluster.hierarchy import DisjointSet
 from scipy.special import entr
 
-from clustergrade.analysis.constants import HANDFUL
+from clustergrade.analysis.constants import HANDFUL, MERGED_DIP
 from clustergrade.analysis.density.border import NO_VALLEY, Border, measure
 from clustergrade.analysis.density.lattice import LEAST_SUPPORT, support
 from clustergrade.analysis.geometry.subsample import WorkingSample
@@ -80,7 +80,8 @@ class Borders:
     def dip(self) -> float:
         """The borders' mean z-score, discounted where neighbours lie in other clusters.
 
-        In many columns an algorithm can carve clumps out of pure noise, but not tight ones.
+        In many columns an algorithm can carve clumps out of pure noise, but not tight ones, nor
+        any with surer dips than a merged cluster needs.
         """
         if self.handful or np.count_nonzero(self._shares) < 2 or self.lattice:
             return 0.0
@@ -88,7 +89,8 @@ class Borders:
             m.information * (_SUREST - min(self.border(m).dip, _SUREST)) for m in self.merges
         )
         inside, by_chance = self.sample.graph.mixing(self.codes)
-        return max(_SUREST - short / self.information, 0.0) * (inside - by_chance) / (1 - by_chance)
+        mean = max(_SUREST - short / self.information, 0.0)
+        return mean - min(mean, MERGED_DIP) * (1 - inside) / (1 - by_chance)
 
 
 def between(sample: WorkingSample, first: Integers, second: Integers, links: int) -> Border:

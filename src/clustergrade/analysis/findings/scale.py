@@ -102,8 +102,13 @@ def _standardised_scores(context: CheckContext) -> tuple[dict[str, Score], int]:
     spread = block.std(axis=0)
     block /= np.where(spread > 0, spread, 1)
     try:
+        weights = None if sheet.weights is None else sheet.weights[rows]
         again = Scoresheet(
-            MetricSpace(block, space.kind), sheet.codes[rows], sheet.exact, sheet.seed
+            MetricSpace(block, space.kind),
+            sheet.codes[rows],
+            sheet.exact,
+            sheet.seed,
+            weights=weights,
         )
     except ValueError as error:
         return dict.fromkeys(sheet.scores(), Score(None, reason=str(error))), len(rows)
