@@ -1,4 +1,4 @@
-"""Write customers.csv: a generated table of four kinds of customer. None of it is real.
+"""Write customers.csv and next_month.csv: four generated kinds of customer. None of it is real.
 
 It has what real exports have: an identifier, text, a date, skewed amounts and a few gaps.
 """
@@ -32,4 +32,12 @@ table["region"] = generator.choice(["north", "south", "east", "west"], len(table
 table["joined"] = np.datetime64("2019-01-01") + generator.integers(0, 2000, len(table))
 table["income"] = table["income"].mask(generator.random(len(table)) < 0.01)
 table.to_csv("customers.csv", index=False)
-print(f"Wrote customers.csv with {len(table):,} generated customers.")
+
+# A month on, some have left, some have taken up others' habits, and young ones have joined.
+habits = ["age", "income", "orders", "basket"]
+stayed = table.sample(frac=0.95, random_state=8).reset_index(drop=True)
+stayed.loc[:59, habits] = stayed.loc[60:119, habits].set_axis(range(60))
+joined = table.query("age < 30").sample(200, random_state=9)
+joined["customer_id"] = [f"{number:05}" for number in range(2001, 2201)]
+pd.concat([stayed, joined]).to_csv("next_month.csv", index=False)
+print(f"Wrote customers.csv with {len(table):,} generated customers, and next_month.csv.")
