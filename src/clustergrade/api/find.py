@@ -250,7 +250,7 @@ def find(
         source.table, use=use, skip=skip, metric=metric, fill=not raw, weight=weight
     )
     preparation = prepare(columns, raw=raw, metric=metric)
-    likeness = model and Likeness(model, old[columns.kept])
+    likeness = Likeness(model, old[columns.kept]) if model else None
     chosen = list(map(likeness.started, chosen)) if likeness else chosen
     searcher = Searcher(preparation.space(), ks, chosen, by, exact, seed, least, columns.weights)
     sampled = None if source.copied else take_rows(columns.matrix, searcher.sample.index)

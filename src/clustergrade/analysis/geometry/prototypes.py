@@ -15,7 +15,7 @@ _CELLS = 64
 # Up to the first number of prototypes every row is to be placed rightly, and up to the second
 # all but this share. The second limits time and the size of the file.
 _FEW, _MOST, _MISPLACED = 200, 2500, 0.005
-_PASSES = 8
+_PASSES = 20
 
 
 class Prototypes(NamedTuple):
@@ -80,9 +80,9 @@ def _topped_up(rows: Doubles, members: Integers, least: int) -> Integers:
 
 
 def _mean(rows: Doubles) -> Doubles:
-    """To about a hundredth of the rows' spread, which keeps the file short."""
+    """To within a third of the rows' spread, which keeps the file short."""
     spread = np.sqrt(rows.var(axis=0).mean())
-    decimals = 1 - np.floor(np.log10(spread)) if spread > 1e-12 else 6
+    decimals = -np.floor(np.log10(spread / 3)) if spread > 1e-12 else 6
     return np.asarray(rows.mean(axis=0).round(int(decimals)) + 0.0)
 
 

@@ -11,10 +11,10 @@ from clustergrade.analysis.candidates.extend import Assigner
 from clustergrade.analysis.candidates.gmm import Mixture
 from clustergrade.analysis.candidates.kmeans import Centres
 from clustergrade.analysis.geometry.embedding import fit_projection
+from clustergrade.analysis.geometry.prototypes import LEAST_ROWS, Prototypes, condense
 from clustergrade.analysis.model import steps
 from clustergrade.analysis.model.format import FORMAT, VERSION, Prototype, Segment, Stored
 from clustergrade.analysis.model.placer import Placer
-from clustergrade.analysis.model.prototypes import LEAST_ROWS, Prototypes, condense
 from clustergrade.analysis.model.spreads import described
 from clustergrade.analysis.preprocessing.pipeline import Transform
 from clustergrade.distances.row_blocks import take_rows
@@ -77,11 +77,16 @@ def build(fitted: Fitted) -> Stored:
         distance="euclidean",
         whitening=[] if prototypes.whitening is None else prototypes.whitening.tolist(),
         prototypes=[
-            Prototype(int(numbers[code]), centre.tolist(), float(penalty))
+            Prototype(int(numbers[code]), list(map(_short, centre)), float(penalty))
             for centre, code, penalty in zip(*prototypes[:3], strict=True)
         ],
     )
     return _measured(draft, matrix, numbers[codes])
+
+
+def _short(value: float) -> float:
+    """Most of a category's coordinates are 0, which is half as long as 0.0."""
+    return float(value) or 0
 
 
 def _learnt_rows(codes: Integers) -> Integers:

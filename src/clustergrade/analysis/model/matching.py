@@ -16,7 +16,8 @@ def successors(old: Integers, new: Integers) -> dict[int, int]:
     shared = pd.crosstab(new[both], old[both])
     pairs = zip(*linear_sum_assignment(shared.to_numpy(), maximize=True), strict=True)
     counts = shared.to_numpy()
-    return {int(shared.index[i]): int(shared.columns[j]) for i, j in pairs if counts[i, j]}
+    codes, labels = shared.index.to_numpy(), shared.columns.to_numpy()
+    return {int(codes[i]): int(labels[j]) for i, j in pairs if counts[i, j]}
 
 
 def moves(previous: Labels, labels: Integers, kept: Mask) -> pd.DataFrame:
@@ -25,7 +26,7 @@ def moves(previous: Labels, labels: Integers, kept: Mask) -> pd.DataFrame:
     codes = np.where(previous.codes == NOISE, len(names) - 2, previous.codes)
     table = pd.crosstab(np.where(previous.missing, len(names) - 1, codes)[kept], labels[kept])
     table = table.set_axis([names[code] for code in table.index])
-    order = sorted(table.columns, key=lambda segment: segment == NOISE)
+    order = sorted(map(int, table.columns), key=lambda segment: segment == NOISE)
     return table[order].rename_axis(index="previous", columns="segment")
 
 

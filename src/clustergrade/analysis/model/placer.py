@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from clustergrade.analysis.geometry.prototypes import Prototypes
 from clustergrade.analysis.model import steps
 from clustergrade.analysis.model.format import Stored
-from clustergrade.analysis.model.prototypes import Prototypes
 from clustergrade.distances.row_blocks import cut, take_rows
 from clustergrade.inputs.arrays.blocks import dense
 from clustergrade.inputs.arrays.labels import NOISE

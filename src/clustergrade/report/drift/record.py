@@ -78,7 +78,10 @@ def _points(change: float) -> str:
 
 
 def moves_table(moves: pd.DataFrame) -> TextTable:
-    header = ["From", *("To none" if each == NOISE else f"To {each}" for each in moves.columns)]
+    header = [
+        "From",
+        *("To none" if int(each) == NOISE else f"To {each}" for each in moves.columns),
+    ]
     rows = [
         ["none" if name == str(NOISE) else shorten(name, NAME_WIDTH), *(f"{n:,}" for n in counts)]
         for name, *counts in moves.head(MOST_EARLIER).itertuples()
