@@ -137,3 +137,11 @@ def test_the_command_shows_who_moved_where(found, tmp_path, monkeypatch):
     assert printed["findings"] == [] and sum(printed["moves"]["(new)"].values()) == 50
     assert printed["moves"]["0"]["1"] == ((found.labels == 0) & (labels == 1)).sum()
     assert "april" not in Path("may/report.html").read_text("utf-8")
+
+
+@pytest.mark.parametrize("algorithm", ["kmeans", "gmm", "ward"])
+def test_files_of_version_1_still_give_their_segments(algorithm):
+    """These files stand for those that users have saved. Never write them anew."""
+    rows = pd.read_csv(SAVED / "rows.csv")
+    model = cg.load_model(SAVED / f"version_1_{algorithm}.json")
+    assert model.predict(SAVED / "rows.csv").tolist() == rows[algorithm].tolist()
