@@ -24,6 +24,8 @@ SURE = 2.0
 INFORMATION_WEIGHT = 0.33
 MODULARITY_WEIGHT = 0.75
 MIXTURE_WEIGHT = 0.5
+# In a near tie, smooth borders from centres or a mixture beat ragged ones that follow the sample.
+MODEL_BONUS = 0.05
 # A cut through dense ground costs this many times the information that it adds.
 CUT_COST = 3.0
 # Modularity at the usual 1 prefers clusters smaller than real classes.
@@ -36,6 +38,6 @@ LEVEL_STEP = 1.3
 # There are groups if the borders' mean dip, as a z-score, is at least this.
 LEAST_DIP = 1.25
 # A cluster is merged if a dip this sure runs through it. Each part needs this share of its rows.
-MERGED_DIP, LEAST_PART = 2.5, 0.05
-# Too few rows to test: the silhouettes that random points of that number seldom reach.
-TINY_CLEAR, TINY_OVERLAPPING = 0.7, 0.6
+MERGED_DIP, LEAST_PART = 2.7, 0.05
+# Too few rows to test: a silhouette that random points of that number seldom reach.
+TINY_CLEAR = 0.65

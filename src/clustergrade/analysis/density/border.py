@@ -116,7 +116,8 @@ def _view(first: Doubles, second: Doubles, laid_out: bool) -> Doubles:
 
 def _curve(first: Doubles, second: Doubles) -> float:
     """Near 1 where two long clusters lie end to end. Noise can hide that from near neighbours."""
-    line, curve = second.mean(axis=0) - first.mean(axis=0), 1.0
+    curve = 1.0
+    line = second.mean(axis=0) - first.mean(axis=0)
     for side in first, second:
         rows = side - side.mean(axis=0)
         scatter, axis = rows.T @ rows, line

@@ -23,13 +23,18 @@ Value = TypeVar("Value")
 
 # The exact neighbour graph takes quadratic time: a few tenths of a second at this size.
 MOST_ROWS = 5_000
+_ROWS_PER_DRAWN = 64
 # A yes is no rounded amount: spread in full, flags would drown their own groups. This share of
 # the spread breaks their ties, and the test of the lattice answers for the valleys that stay.
 FLAG_SPREAD = 0.4
 
 
-def draw(space: MetricSpace, seed: int) -> "WorkingSample":
-    return WorkingSample(space, row_order.draw(space.matrix, MOST_ROWS, seed), seed)
+def draw(space: MetricSpace, seed: int, growing: bool = False) -> "WorkingSample":
+    """A ``growing`` sample of a very large table is larger, so that small groups keep some rows."""
+    most = (
+        min(max(space.rows // _ROWS_PER_DRAWN, MOST_ROWS), 3 * MOST_ROWS) if growing else MOST_ROWS
+    )
+    return WorkingSample(space, row_order.draw(space.matrix, most, seed), seed)
 
 
 class WorkingSample:

@@ -82,6 +82,7 @@ class Contender:
     handful: bool
     score: Callable[[str], Score]
     round: bool = True
+    modelled: bool = False
 
     def same_as(self, other: "Contender") -> bool:
         return self.clustered == other.clustered and np.array_equal(self.labels, other.labels)
@@ -109,7 +110,7 @@ class Ranker:
             supported = sorted(contenders, key=self._support, reverse=True)
             sure = leaders[:1] if self.merit(leaders[0]).divided > 0 else []
             hopeful = [*sure, supported[0], *leaders, *_levels(supported)]
-            if best := next((e for e in hopeful if self._shows_groups(e, e in sure)), None):
+            if best := next((e for e in hopeful if self._shows_groups(e, e is leaders[0])), None):
                 levels = _levels([best, *leaders, *supported])
                 second = self._leader([e for e in contenders if not e.same_as(best)] or [best])
                 ordered = sorted(contenders, key=self._standing, reverse=True)
@@ -127,7 +128,7 @@ class Ranker:
         return ordered, _levels(sound), index.name
 
     def _shows_groups(self, contender: Contender, leads: bool) -> bool:
-        """A faint dip will do for a leader whose valleys outweigh its cuts."""
+        """A fainter dip will do for the leader, which has more to speak for it."""
         return self.merit(contender).borders.dip >= constants.LEAST_DIP * (0.8 if leads else 1)
 
     def _support(self, contender: Contender) -> tuple[bool, float]:
@@ -139,7 +140,8 @@ class Ranker:
     def _standing(self, contender: Contender) -> tuple[bool, float]:
         merit = self.merit(contender)
         # Rows that it calls noise were placed for it, so it forgoes their share of the agreement.
-        return not merit.borders.handful, merit.value - (1 - contender.clustered) * merit.agreement
+        value = merit.value - (1 - contender.clustered) * merit.agreement
+        return not merit.borders.handful, value + constants.MODEL_BONUS * contender.modelled
 
     def _leader(self, contenders: Sequence[Contender]) -> Contender:
         """Equals keep the order that they came in."""

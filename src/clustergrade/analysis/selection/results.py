@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from clustergrade.indices.scoresheet import Score, Scoresheet
-from clustergrade.utils.typing import Doubles
+from clustergrade.utils.typing import Doubles, Integers
 
 if TYPE_CHECKING:
     from clustergrade.analysis.candidates.extend import Assigner
@@ -55,7 +55,8 @@ class Selection:
 
 @dataclass(frozen=True, eq=False)
 class Search(Selection):
-    """``levels`` go from coarse to fine. ``titles`` has each algorithm's name in a sentence.
+    """``levels`` go from coarse to fine, and ``level_labels`` are theirs on the working sample.
+    ``titles`` has each algorithm's name in a sentence.
 
     ``preferred`` maps each index that can choose to the k that it scores best, among the
     candidates of the algorithm ``swept``, and ``agree`` says whether silhouette and Davies-Bouldin
@@ -65,6 +66,7 @@ class Search(Selection):
     """
 
     levels: list[Level]
+    level_labels: list[Integers]
     swept: str
     titles: dict[str, str]
     preferred: dict[str, int]

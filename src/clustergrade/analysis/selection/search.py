@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache, partial
+from typing import NamedTuple
 
 import numpy as np
 
@@ -25,6 +26,16 @@ from clustergrade.distances.space import MetricSpace
 from clustergrade.indices.registry import INDICES
 from clustergrade.parallel.executor import single_threaded_libraries
 from clustergrade.utils.typing import Floats
+
+
+class _Choice(NamedTuple):
+    """``reasons`` has every fit in order, and why it lost or failed."""
+
+    winner: Fit
+    runner_up: Fit | None
+    why: str
+    reasons: dict[Fit, str | None]
+    failed: set[Fit]
 
 
 class Searcher:
@@ -50,7 +61,7 @@ class Searcher:
         if space.rows < 3:
             raise ValueError(f"Finding groups takes at least 3 rows, not {space.rows}.")
         with single_threaded_libraries():
-            self.sample, nearest = with_small_groups(space, draw(space, seed))
+            self.sample, nearest = with_small_groups(space, draw(space, seed, growing=True))
             if self.sample.distinct < 2:
                 raise ValueError("All rows are identical, so there are no groups to find.")
             self._sweep = Sweep(self.sample, min_share)
@@ -105,80 +116,83 @@ class Searcher:
     def _conclude(
         self, fits: list[Fit], wanted: list[Fit], ks: list[int] | None, picked: bool = False
     ) -> Outcome:
-        by, ranker = self._by, self._ranker
-        failures = {
-            fit: why for fit in fits if (why := _failure(fit, ks if fit in wanted else None))
-        }
-        contenders = {
-            self._contender(fit): fit for fit in dict.fromkeys(wanted) if fit not in failures
-        }
-        if not contenders:
-            raise ValueError(_nothing_found([failures[fit] for fit in wanted], ks))
-        ordered, levels, chooser = ranker.order(list(contenders), by)
-        stabilities: dict[Contender, float] = {}
-        if by != chooser and is_testable(self.sample) and not (picked or ks or len(ordered) == 1):
-            measure = cache(lambda each: self._stability(contenders[each]))
-            levels = useful_slicings(ordered, measure)
-            stabilities = {each: measure(each) for each in levels}
-            ordered = list(dict.fromkeys([*levels, *ordered]))
-        best, second = ordered[0], reasons.runner_up(ordered)
-        why, winner = reasons.why_it_won(ranker, ordered, by, chooser), contenders[best]
-        lost: dict[Fit, str | None] = {winner: None}
-        lost |= {
-            contenders[e]: reasons.why_it_lost(ranker, e, best, by, chooser) for e in ordered[1:]
-        }
-        lost |= {fit: "not picked" for fit in fits if fit not in lost and fit not in failures}
-        lost |= failures
-        if len(stabilities) > 1:
-            why = f"Of {len(levels)} slicings, it has the best mix of stability and silhouette."
-            lost |= {
-                contenders[each]: "a less useful slicing" for each in ordered[1:] if each.round
-            }
+        choice = self._choose(fits, wanted, ks, picked)
+        winner, lost = choice.winner, choice.reasons
         self._ranked += lost
-        if picked:
-            why = f"It is the best of the {len(ordered)} candidates that were picked from."
-            why = why if len(ordered) > 1 else "It was picked."
-        else:
-            self._levels = {
-                contenders[e]: self._level(e, contenders[e], stabilities.get(e)) for e in levels
-            }
-        shown_levels = {fit: level for fit, level in self._levels.items() if fit.k != winner.k}
-        if picked and len(shown_levels) == len(self._levels) > 1:
-            del shown_levels[min(shown_levels, key=lambda fit: abs(np.log((fit.k or 1) / best.k)))]
-        shown_levels[winner] = self._levels.get(winner) or self._level(best, winner)
-        fitted = [fit for fit in lost if fit not in failures]
-        swept = next(
-            (fit for fit in fits if fit.setting.k and fit not in failures), winner
-        ).algorithm
+        levels = self._levels_beside(choice)
+        fitted = [fit for fit in lost if fit.labels is not None and fit not in choice.failed]
+        swept = next((f for f in fits if f.setting.k and f in fitted), winner).algorithm
         curve = [
             f for f in fitted if f.algorithm is swept and (self._ks or f.k in KS or not f.setting.k)
         ]
-        shown = {*curve, *shown_levels, *([contenders[second]] if second else [])}
-        shown |= {*{fit.algorithm.name: fit for fit in reversed(fitted)}.values()}
-        candidates = dict(zip(lost, self._scores.candidates(lost, shown, by), strict=True))
+        best_of_each = {fit.algorithm.name: fit for fit in reversed(fitted)}.values()
+        shown = {*curve, *levels, *best_of_each, choice.runner_up or winner}
+        candidates = dict(zip(lost, self._scores.candidates(lost, shown, self._by), strict=True))
         sheet, assigner = self._scores.extended(winner)
         preferred = candidate_table.preferred([candidates[fit] for fit in curve])
+        codes = sheet.codes[self.sample.index]
         search = Search(
             winner=candidates[winner],
-            runner_up=candidates[contenders[second]] if second else None,
-            why=why,
+            runner_up=candidates[choice.runner_up] if choice.runner_up else None,
+            why=choice.why,
             candidates=list(candidates.values()),
-            by=by,
-            levels=sorted(
+            by=self._by,
+            levels=[
                 level._replace(silhouette=candidates[fit].scores["silhouette"].value)
-                for fit, level in shown_levels.items()
-            ),
+                for fit, level in levels.items()
+            ],
+            level_labels=[
+                codes if fit is winner else self._contender(fit).labels for fit in levels
+            ],
             swept=swept.name,
             titles={fit.algorithm.name: fit.algorithm.title for fit in fits},
             preferred=preferred,
             agree=preferred.get("silhouette", 0) == preferred.get("davies_bouldin"),
             baseline=null_reference.baseline(self.sample, sorted({fit.k or 0 for fit in curve})),
-            stability=stability(
-                self.sample, winner, sheet.codes[self.sample.index], len(sheet.sizes)
-            ),
+            stability=stability(self.sample, winner, codes, len(sheet.sizes)),
             notes=self._notes(),
         )
         return Outcome(search, sheet, assigner)
+
+    def _choose(
+        self, fits: list[Fit], wanted: list[Fit], ks: list[int] | None, picked: bool
+    ) -> _Choice:
+        by, ranker = self._by, self._ranker
+        failed = {f: why for f in fits if (why := _failure(f, ks if f in wanted else None))}
+        fit_of = {self._contender(fit): fit for fit in dict.fromkeys(wanted) if fit not in failed}
+        if not fit_of:
+            raise ValueError(_nothing_found([failed[fit] for fit in wanted], ks))
+        ordered, levels, chooser = ranker.order(list(fit_of), by)
+        stable: dict[Contender, float] = {}
+        if by != chooser and is_testable(self.sample) and not (picked or ks or len(ordered) == 1):
+            measure = cache(lambda each: self._stability(fit_of[each]))
+            levels = useful_slicings(ordered, measure)
+            stable = {each: measure(each) for each in levels}
+            ordered = list(dict.fromkeys([*levels, *ordered]))
+        best, second = ordered[0], reasons.runner_up(ordered)
+        why = reasons.why_it_won(ranker, ordered, by, chooser)
+        lost: dict[Fit, str | None] = {fit_of[best]: None}
+        lost |= {fit_of[e]: reasons.why_it_lost(ranker, e, best, by, chooser) for e in ordered[1:]}
+        lost |= {fit: "not picked" for fit in fits if fit not in lost and fit not in failed}
+        if len(stable) > 1:
+            why = f"Of {len(levels)} slicings, it has the best mix of stability and silhouette."
+            lost |= {fit_of[each]: "a less useful slicing" for each in ordered[1:] if each.round}
+        if picked:
+            why = f"It is the best of the {len(ordered)} candidates that were picked from."
+            why = why if len(ordered) > 1 else "It was picked."
+        else:
+            self._levels = {fit_of[e]: self._level(e, fit_of[e], stable.get(e)) for e in levels}
+        return _Choice(
+            fit_of[best], fit_of[second] if second else None, why, lost | failed, set(failed)
+        )
+
+    def _levels_beside(self, choice: _Choice) -> dict[Fit, Level]:
+        """Coarse to fine. A pick that is no level takes the place of the nearest."""
+        winner, levels = choice.winner, dict(self._levels)
+        if winner not in levels:
+            del levels[min(levels, key=lambda fit: abs(np.log((fit.k or 1) / (winner.k or 1))))]
+            levels[winner] = self._level(self._contender(winner), winner)
+        return dict(sorted(levels.items(), key=lambda item: item[1].k))
 
     def _contender(self, fit: Fit) -> Contender:
         assert fit.labels is not None and fit.whole is not None
@@ -190,6 +204,7 @@ class Searcher:
             bool(np.bincount(fit.whole).min() < self.sample.smallest),
             partial(self._scores.score, fit, sampled=self._by == "auto", choosing=True),
             round=fit.algorithm.name == KMEANS.name,
+            modelled=fit.model is not None,
         )
 
     def _stability(self, fit: Fit) -> float:

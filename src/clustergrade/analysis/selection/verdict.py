@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from clustergrade.analysis.constants import LEAST_DIP, TINY_CLEAR, TINY_OVERLAPPING
+from clustergrade.analysis.constants import LEAST_DIP, TINY_CLEAR
 from clustergrade.analysis.density.borders import Borders, is_testable
 from clustergrade.analysis.density.parts import two_parts
 from clustergrade.analysis.selection.results import Verdict
@@ -15,16 +15,7 @@ def verdict_of(
 ) -> Verdict:
     """``merged`` says whether some cluster is really two, where the caller has looked already."""
     if not is_testable(borders.sample):
-        value = 0.0 if borders.handful else silhouette()
-        return (
-            "clear"
-            if value >= TINY_CLEAR
-            else "overlapping"
-            if value >= TINY_OVERLAPPING
-            else "none"
-        )
-    if borders.lattice:
-        return "none"
+        return "clear" if not borders.handful and silhouette() >= TINY_CLEAR else "none"
     groups = borders.dip >= LEAST_DIP
     if groups and any(m.information and borders.border(m).cut for m in borders.merges):
         return "overlapping"
