@@ -47,3 +47,21 @@ def test_an_estimator_that_wins_is_graded():
 def test_bad_labelings_are_refused(labelings, message):
     with pytest.raises(ValueError, match=message):
         cg.compare(shop(), labelings)
+
+
+def test_estimators_get_a_stability_and_every_cluster_says_how_well_it_is_kept():
+    labels = np.arange(120) // 40
+    rows = 12 * np.eye(3)[labels] + np.random.default_rng(0).normal(size=(120, 3))
+    entries = {
+        "fine": np.array(list("abc"))[labels],
+        "coarse": labels > 0,
+        "right": KMeans(3, n_init=3),
+        "split": KMeans(9, n_init=1),
+    }
+    result = cg.compare(rows, entries, by="silhouette")
+    stability = result.table["stability"]
+    assert stability["right"] == 1 and stability["split"] < 0.8 and np.isnan(stability["fine"])
+    del entries["right"], entries["split"]
+    result = cg.compare(rows, entries, by="silhouette")
+    assert result.clusters.loc["fine", "kept"].to_dict() == {"a": 1, "b": 0.5, "c": 0.5}
+    assert result.table["kept"].to_dict() == {"fine": 2 / 3, "coarse": 0.75}

@@ -11,6 +11,9 @@ import numpy as np
 from clustergrade.parallel.executor import single_threaded_libraries
 from clustergrade.report.paths import file_name, without_folders
 
+# A value for each row is data, which a report must not repeat.
+_PER_ROW = ("text", "weight", "previous")
+
 
 def call_text(verb: Callable[..., object], given: dict[str, Any]) -> str:
     """The call as typed, without defaults or folders. Arrays appear by their argument's name."""
@@ -22,6 +25,8 @@ def call_text(verb: Callable[..., object], given: dict[str, Any]) -> str:
         elif parameter.default is parameter.empty and name != "self":
             is_text = isinstance(value, str | os.PathLike | dict)
             arguments.append(_typed(value, name) if is_text else name)
+        elif name in _PER_ROW and isinstance(value, list | tuple | dict):
+            arguments.append(f"{name}={name}")
         elif name != "self" and (text := _typed(value, name)) != repr(parameter.default):
             arguments.append(f"{name}={text}")
     return f"{verb.__name__}({', '.join(arguments)})"

@@ -5,6 +5,7 @@ from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, Unpack
 
+import numpy as np
 import pandas as pd
 
 from clustergrade.analysis.candidates.user_estimators import is_estimator
@@ -18,12 +19,14 @@ from clustergrade.api.grade import Grade
 from clustergrade.api.judging import Judge
 from clustergrade.api.result import Result
 from clustergrade.api.shared_steps import read_labelled
-from clustergrade.api.types import Names, Reading, Weight
+from clustergrade.api.types import Names, Reading, Text, Weight
 from clustergrade.inputs.text.names import unique_names
 from clustergrade.report import as_frames
 from clustergrade.report.paths import file_name
 from clustergrade.utils.lazy import lazy
 from clustergrade.utils.typing import Metric, MetricOptions
+
+_FIGURES = ("stability", "kept")
 
 
 class Comparison(Result):
@@ -48,7 +51,27 @@ class Comparison(Result):
     def table(self) -> pd.DataFrame:
         """A row per entry, best first: k, the share clustered, every index, and why it lost."""
         frame = as_frames.candidates(self._ranking.candidates).drop(columns="algorithm")
+        for figure in _FIGURES:
+            values = [getattr(each, figure) for each in self._ranking.candidates]
+            frame.insert(len(frame.columns) - 1, figure, np.array(values, float))
         return frame.set_axis(pd.Index(self._names, name="candidate", tupleize_cols=False))
+
+    @lazy
+    def clusters(self) -> pd.DataFrame:
+        """A row per cluster of every entry: how well it comes back in refits of an estimator
+        (``stability``), and in the other entries (``kept``).
+        """
+        pairs = list(zip(self._names, self._ranking.labelings, strict=False))
+        keys = [(name, cluster) for name, each in pairs for cluster in each.names]
+        frames = [
+            pd.DataFrame(
+                {f: getattr(each, f) for f in _FIGURES}, range(len(each.names)), dtype=float
+            )
+            for _, each in pairs
+        ]
+        return pd.concat(frames).set_axis(
+            pd.MultiIndex.from_tuples(keys, names=["candidate", "cluster"])
+        )
 
     @lazy
     def agreement(self) -> pd.DataFrame:
@@ -67,6 +90,7 @@ def compare(
     skip: Names = None,
     prepare: bool = False,
     weight: Weight = None,
+    text: Text = None,
     noise: Hashable = -1,
     exact: bool = False,
     random_state: int | None = 0,
@@ -76,8 +100,8 @@ def compare(
 
     ``labelings`` maps a name to anything that ``grade`` takes as labels, or to an estimator,
     of which a copy is fitted. A list of column names will do too. So that all are scored on the
-    same rows, a row that any of them leaves without a label is set aside. ``prepare`` and
-    ``weight`` are as for ``grade``.
+    same rows, a row that any of them leaves without a label is set aside. ``prepare``,
+    ``weight`` and ``text`` are as for ``grade``.
 
     >>> rows = [[1, 1], [1, 2], [2, 1], [8, 8], [9, 8], [8, 9]]
     >>> compare(rows, {"mixed": [0, 1, 0, 1, 0, 1], "apart": [0, 0, 0, 1, 1, 1]}).best
@@ -97,6 +121,7 @@ def compare(
         metric=metric,
         fill=prepare,
         weight=weight,
+        text=text,
     )
     given = dict(zip(specs, encoded, strict=True))
     judge = Judge(columns, metric, metric_params, prepare, seed)
@@ -104,9 +129,12 @@ def compare(
     sample = judge.sample_for([codes for codes, _ in encoded] if len(specs) == len(entries) else [])
     entries |= {name: codes for name, (codes, _) in given.items()}
     ranking, sheet = rank(judge.space, sample, entries, by, exact, columns.weights)
-    best = ranking.winner.name
-    labels = given[best][1] if best in given else range(len(sheet.sizes))
-    report, judged_on = judge.report(table, sheet, labels, command)
+    named = [
+        each._replace(names=given[each.candidate][1]) if each.candidate in given else each
+        for each in ranking.labelings
+    ]
+    ranking, best = replace(ranking, labelings=named), ranking.winner.name
+    report, judged_on = judge.report(table, sheet, named[0].names, command)
     return Comparison(
         Grade(report, noise if best in given else -1, judged_on), detached(ranking), names
     )

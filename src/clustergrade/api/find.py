@@ -17,8 +17,9 @@ from clustergrade.analysis.model.matching import moves
 from clustergrade.analysis.preprocessing.pipeline import Preparation, prepare
 from clustergrade.analysis.seed import check_seed
 from clustergrade.analysis.selection import options
-from clustergrade.analysis.selection.results import Outcome
+from clustergrade.analysis.selection.results import Labeling, Outcome
 from clustergrade.analysis.selection.search import Searcher
+from clustergrade.analysis.selection.stability import purity
 from clustergrade.api.call_text import call_text
 from clustergrade.api.detach import detached
 from clustergrade.api.grade import Grade
@@ -28,7 +29,7 @@ from clustergrade.api.saved.like import Likeness
 from clustergrade.api.saved.model import Model, Segments, as_model, indexed
 from clustergrade.api.shared_steps import assess
 from clustergrade.api.source import Source
-from clustergrade.api.types import Estimator, Names, Reading, Weight
+from clustergrade.api.types import Estimator, Names, Reading, Text, Weight
 from clustergrade.distances.row_blocks import take_rows
 from clustergrade.inputs.arrays.labels import NOISE, Labels
 from clustergrade.inputs.features.new_rows import names_in
@@ -91,7 +92,15 @@ class Recommendation(Result):
             else level
             for level in search.levels
         ]
-        super().__init__(replace(report, search=detached(replace(search, levels=levels))))
+        sample, labelings = searcher.sample, []
+        for level in levels:
+            won = level.candidate == search.winner.name
+            codes = sheet.codes[sample.index] if won else searcher.labels_of(level.candidate)
+            called, stable = (names, search.stability) if won else (range(level.k), None)
+            pure = purity(sample, codes, len(called))
+            labelings.append(Labeling(level.candidate, called, codes, pure, stable))
+        search = replace(search, levels=levels, labelings=labelings, sampled=sample.index)
+        super().__init__(replace(report, search=detached(search)))
         self._setting: _Setting | None = setting
         self.levels = pd.DataFrame(levels)
         self.verdict = report.verdict
@@ -102,7 +111,7 @@ class Recommendation(Result):
         self.preferred = dict(search.preferred)
         self.agree = search.agree
         self.grade = Grade(report)
-        index = None if table.source else report.plot_data.index
+        index = None if table.own_index is None else report.plot_data.index
         self.labels = indexed(labels, index)
         self.segments = as_frames.segments(self._report).sort_index()
 
@@ -131,6 +140,7 @@ class Recommendation(Result):
             self._assigner,
             self.algorithm,
             setting.metric,
+            setting.source.table.rep,
         )
         return Model(build(fitted))
 
@@ -206,6 +216,7 @@ def find(
     skip: Names = None,
     exact: bool = False,
     weight: Weight = None,
+    text: Text = None,
     min_share: float | None = None,
     like: Model | Location | None = None,
     previous: object = None,
@@ -240,14 +251,14 @@ def find(
     ks, chosen, by = options.check_ks(k), options.check_algorithms(algorithms), options.check_by(by)
     options.check_metric(metric)
     seed = check_seed(random_state)
-    source = Source(data, **reading)
+    source = Source(data, text, **(model._reading(data, reading) if model else reading))
     earlier = earlier_labels(source.table, previous)
     if model:
         old = model._apply(source.table)[1]
         use = names_in(source.table, model._schema) if use is None else use
         source.table.paths += model._paths
     columns = choose_columns(
-        source.table, use=use, skip=skip, metric=metric, fill=not raw, weight=weight
+        source.table, use=use, skip=skip, metric=metric, fill=not raw, weight=weight, text=text
     )
     preparation = prepare(columns, raw=raw, metric=metric)
     likeness = Likeness(model, old[columns.kept]) if model else None

@@ -8,7 +8,7 @@ from clustergrade.api.call_text import call_text
 from clustergrade.api.judging import Basis, Judge
 from clustergrade.api.result import Result
 from clustergrade.api.shared_steps import read_labelled
-from clustergrade.api.types import Names, Reading, Weight
+from clustergrade.api.types import Names, Reading, Text, Weight
 from clustergrade.indices.scoresheet import Scoresheet
 from clustergrade.report import as_frames, as_json
 from clustergrade.report.report import Report
@@ -69,6 +69,7 @@ def grade(
     skip: Names = None,
     prepare: bool = False,
     weight: Weight = None,
+    text: Text = None,
     noise: Hashable = -1,
     exact: bool = False,
     random_state: int | None = 0,
@@ -76,11 +77,13 @@ def grade(
 ) -> Grade:
     """Score a clustering with every index, and name what is wrong with it.
 
-    ``data`` is an array, a sparse matrix, a data frame or a path. Its values are scored as given,
-    or with ``prepare`` as ``find`` would prepare them. ``labels`` is a sequence, a column's name
-    or a second file. ``use`` and ``skip`` overrule the choice of columns, and ``weight``, a column
-    or a sequence, says how much each row counts. Rows with a missing value or no label are set
-    aside and counted. On very large data the silhouette is estimated, unless ``exact``.
+    ``data`` is an array, a sparse matrix, a data frame, an AnnData (whose matrix ``rep`` names)
+    or a path. Its values are scored as given, or with ``prepare`` as ``find`` would prepare them.
+    ``labels`` is a sequence, a column's name or a second file. ``use`` and ``skip`` overrule the
+    choice of columns, and ``weight``, a column or a sequence, says how much each row counts.
+    Rows with a missing value or no label are set aside and counted.
+    On very large data the silhouette is estimated, unless ``exact``.
+    ``text``, a column or a sequence, has the words from which clusters get their keywords.
 
     >>> rows = [[1, 1], [1, 2], [2, 1], [8, 8], [9, 8], [8, 9]]
     >>> result = grade(rows, list("aaabbb"))
@@ -98,6 +101,7 @@ def grade(
         metric=metric,
         fill=prepare,
         weight=weight,
+        text=text,
     )
     seed = check_seed(random_state)
     judge = Judge(columns, metric, metric_params, prepare, seed)

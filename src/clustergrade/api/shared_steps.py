@@ -41,7 +41,7 @@ def read_labelled(
                 f"Labels must be a sequence, a column's name or a file, not {spec!r}. "
                 "To score an estimator, pass its labels_, or give an instance of it to compare."
             )
-    named = [spec for spec in specs if isinstance(spec, str)]
+    named = [spec for spec in (*specs, choice["text"]) if isinstance(spec, str)]
     table = load_table(data, text_columns=named, **reading)
     encoded = [encode_labels(labels_from(table, spec), noise, allow_missing=True) for spec in specs]
     unlabelled = np.logical_or.reduce([each.missing for each in encoded]) if encoded else None

@@ -21,9 +21,11 @@ _COPIED_CELLS = 2**23
 class Source:
     """A table of our own or, for a large array, the user's with a checksum."""
 
-    def __init__(self, data: object, **reading: Unpack[Reading]) -> None:
+    def __init__(self, data: object, text: object = None, **reading: Unpack[Reading]) -> None:
         is_frame = isinstance(data, pd.DataFrame | pd.Series)
-        self.table = load_table(copy.deepcopy(data) if is_frame else data, **reading)
+        data = copy.deepcopy(data) if is_frame else data
+        named = [text] if isinstance(text, str) else []
+        self.table = load_table(data, text_columns=named, **reading)
         self._state: tuple[int | None, int] | None = None
         matrix = self.table.matrix
         if matrix is None or is_frame:

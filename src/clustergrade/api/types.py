@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 
 Names: TypeAlias = str | int | Iterable[str | int] | None
 Weight: TypeAlias = "str | int | ArrayLike | None"
+Text: TypeAlias = str | Iterable[str | None] | None
 Seed: TypeAlias = "int | np.random.Generator | np.random.RandomState | None"
 
 
@@ -18,9 +19,10 @@ class Estimator(Protocol):
 
 
 class Reading(TypedDict, total=False):
-    """How to read a file, where what is detected needs overruling."""
+    """How to read a file or an AnnData, where what is detected needs overruling."""
 
     sheet: str | int | None
     encoding: str | None
     decimal: str | None
     header: bool | None
+    rep: str | None

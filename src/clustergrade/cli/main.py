@@ -16,7 +16,7 @@ from clustergrade.cli.invoke import Verb, answer
 def cli() -> None:
     """Tell whether clusters are any good, with no ground truth.
 
-    FILE is a CSV, TSV, Excel, Parquet or .npy file, perhaps gzipped, or - for standard input.
+    FILE is a CSV, TSV, Excel, Parquet, .npy or .h5ad file, or - for standard input.
     The exit status is 0 when done and 2 for bad input or usage.
     """
 

@@ -81,11 +81,15 @@ reading = _together(
     click.option("--encoding", metavar="NAME", help="The text's encoding, such as cp1252."),
     click.option("--decimal", type=click.Choice([".", ","]), help="The decimal mark."),
     click.option("--header/--no-header", default=None, help="Whether the columns have names."),
+    click.option(
+        "--rep", metavar="KEY", help="An .h5ad file's entry of obsm, or X. By default X_pca."
+    ),
 )
 table = _together(
     click.option("--use", multiple=True, metavar="COLUMNS", help="Use only these: a,b,c."),
     click.option("--skip", multiple=True, metavar="COLUMNS", help="Leave these out: a,b,c."),
     click.option("--weight", metavar="COLUMN", help="Counts or survey weights for the rows."),
+    click.option("--text", metavar="COLUMN", help="Each row's text, for keywords and quotes."),
     reading,
 )
 threads = click.option(

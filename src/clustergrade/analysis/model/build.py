@@ -45,10 +45,11 @@ class Fitted(NamedTuple):
     assigner: Assigner | None
     algorithm: str
     metric: str
+    rep: str | None
 
 
 def build(fitted: Fitted) -> Stored:
-    matrix, codes, segments, schema, transform, assigner, algorithm, metric = fitted
+    matrix, codes, segments, schema, transform, assigner, algorithm, metric, rep = fitted
     numbers = np.array([*segments, NOISE])
     rows = _learnt_rows(codes)
     block = take_rows(matrix, rows)
@@ -71,6 +72,7 @@ def build(fitted: Fitted) -> Stored:
         segments=[Segment(number, name, 0, 0.0) for number, name in sorted(segments.items())],
         named_columns=schema.named,
         table_width=len(schema.names),
+        rep=rep,
         columns=described(steps.stored_columns(schema), matrix),
         preparation=steps.stored_preparation(transform),
         frame=frame,

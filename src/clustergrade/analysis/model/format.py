@@ -120,6 +120,7 @@ class Stored(Record, frozen=True, kw_only=True):
     segments: Annotated[list[Segment], Meta(min_length=1)]
     named_columns: bool
     table_width: Count
+    rep: str | None = None
     columns: Annotated[list[Column], Meta(min_length=1)]
     preparation: Preparation
     frame: Frame

@@ -8,18 +8,19 @@ from itertools import combinations
 import numpy as np
 
 from clustergrade.analysis.candidates.dbscan import DBSCAN, HDBSCAN
-from clustergrade.analysis.candidates.fit import by_size, count_clusters
+from clustergrade.analysis.candidates.fit import Fit, Setting, by_size, count_clusters
 from clustergrade.analysis.candidates.hierarchical import AVERAGE
 from clustergrade.analysis.candidates.kmeans import KMEANS
 from clustergrade.analysis.candidates.leiden import LEIDEN
 from clustergrade.analysis.candidates.sweep import Sweep
-from clustergrade.analysis.candidates.user_estimators import fit_labels, is_estimator
+from clustergrade.analysis.candidates.user_estimators import as_algorithm, fit_labels, is_estimator
 from clustergrade.analysis.geometry.subsample import WorkingSample
 from clustergrade.analysis.noise import choosing_score
 from clustergrade.analysis.selection import reasons
 from clustergrade.analysis.selection.agreement import Consensus, adjusted_rand
 from clustergrade.analysis.selection.ranking import Contender, Ranker
-from clustergrade.analysis.selection.results import Candidate, Ranking
+from clustergrade.analysis.selection.results import Candidate, Labeling, Ranking
+from clustergrade.analysis.selection.stability import kept_by, purity, stability
 from clustergrade.distances.row_blocks import take_rows
 from clustergrade.distances.space import MetricSpace
 from clustergrade.indices.scoresheet import Scoresheet
@@ -58,18 +59,47 @@ def rank(
         ordered, _, chooser = ranker.order(contenders, by)
         best, second = ordered[0], reasons.runner_up(ordered)
         why = reasons.why_it_won(ranker, ordered, by, chooser)
+        sampled = {each.name: sheets[each.name].codes[sample.index] for each in ordered}
+        labelings = [_labeling(sample, e.name, e.k, entries[e.name], sampled) for e in ordered]
     ranked = {
         each.name: replace(
             given[each.name][0],
             scores=sheets[each.name].scores(),
             reason=None if each is best else reasons.why_it_lost(ranker, each, best, by, chooser),
+            stability=_mean(labeling.stability),
+            kept=_mean(labeling.kept),
         )
-        for each in ordered
+        for each, labeling in zip(ordered, labelings, strict=True)
     }
     candidates = [*ranked.values(), *failed]
     agreement = _agreement([given[each.name][1] for each in candidates])
     runner_up = ranked[second.name] if second else None
-    return Ranking(candidates[0], runner_up, why, candidates, by, agreement), sheets[best.name]
+    ranking = Ranking(
+        candidates[0],
+        runner_up,
+        why,
+        candidates,
+        by,
+        agreement,
+        labelings=labelings,
+        sampled=sample.index,
+    )
+    return ranking, sheets[best.name]
+
+
+def _labeling(
+    sample: WorkingSample, name: str, k: int, entry: object, sampled: Mapping[str, Integers]
+) -> Labeling:
+    codes, others = sampled[name], [each for other, each in sampled.items() if other != name]
+    stable = None
+    if is_estimator(entry):
+        stable = stability(sample, Fit(as_algorithm(name, entry), Setting(), name, k), codes, k)
+    kept = kept_by(codes, others, k) if others else None
+    return Labeling(name, range(k), codes, purity(sample, codes, k), stable, kept)
+
+
+def _mean(values: Doubles | None) -> float | None:
+    return None if values is None or np.isnan(values).all() else float(np.nanmean(values))
 
 
 def _consensus(sample: WorkingSample) -> Consensus:

@@ -1,5 +1,6 @@
 """The plain records that a search and a comparison return."""
 
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
@@ -18,6 +19,7 @@ class Candidate:
 
     ``k`` is None where no count was asked for or found. ``clustered`` is the share of rows that
     are not noise. ``reason`` says why it lost, was skipped or failed, and is None for the winner.
+    In a comparison, ``stability`` and ``kept`` are the means of its ``Labeling``'s.
     """
 
     name: str
@@ -27,6 +29,24 @@ class Candidate:
     scores: dict[str, Score] = field(default_factory=dict)
     clustered: float | None = None
     reason: str | None = None
+    stability: float | None = None
+    kept: float | None = None
+
+
+class Labeling(NamedTuple):
+    """A candidate's ``codes`` on the sampled rows. The other fields go by code.
+
+    ``purity`` is the share of its rows' neighbours that a cluster holds, on the sample's graph.
+    The last two are mean Jaccard similarities to a cluster's best match: ``stability`` in
+    refits to other rows, and ``kept`` in the other entries of a comparison.
+    """
+
+    candidate: str
+    names: Sequence[Hashable]
+    codes: Integers
+    purity: Doubles
+    stability: Doubles | None = None
+    kept: Doubles | None = None
 
 
 class Level(NamedTuple):
@@ -44,13 +64,18 @@ class Level(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Selection:
-    """``candidates`` is ranked, the winner first and those without a partition last."""
+    """``candidates`` is ranked, the winner first and those without a partition last.
+
+    ``labelings`` are the levels, or the entries that could be scored, on the rows ``sampled``.
+    """
 
     winner: Candidate
     runner_up: Candidate | None
     why: str
     candidates: list[Candidate]
     by: str
+    labelings: Sequence[Labeling] = field(default=(), kw_only=True)
+    sampled: Integers | None = field(default=None, kw_only=True)
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from clustergrade.analysis.candidates.fit import Algorithm, Fit, count_clusters
+from clustergrade.analysis.candidates.fit import Algorithm, Fit, by_size, count_clusters
 from clustergrade.analysis.candidates.kmeans import KMEANS
 from clustergrade.analysis.candidates.leiden import LEIDEN
 from clustergrade.analysis.candidates.sweep import KS, Sweep
@@ -25,7 +25,7 @@ from clustergrade.analysis.selection.verdict import verdict_of
 from clustergrade.distances.space import MetricSpace
 from clustergrade.indices.registry import INDICES
 from clustergrade.parallel.executor import single_threaded_libraries
-from clustergrade.utils.typing import Floats
+from clustergrade.utils.typing import Floats, Integers
 
 
 class _Choice(NamedTuple):
@@ -96,6 +96,15 @@ class Searcher:
                 *(fit for fit in self._fits if fit.algorithm in algorithms and fit.k in (ks or ())),
             ]
             return self._conclude([*self._fits, *wanted], wanted, ks or self._ks, picked=True)
+
+    def labels_of(self, candidate: str) -> Integers:
+        """A ranked candidate's codes on the sample, largest cluster first."""
+        labels = next(
+            fit.labels
+            for fit in [*self._levels, *self._ranked]
+            if fit.name == candidate and fit.labels is not None
+        )
+        return by_size(labels)
 
     def with_every_score(self, candidates: Sequence[Candidate]) -> list[Candidate]:
         """Few read the scores of candidates that lost, so small data gets them only on request."""

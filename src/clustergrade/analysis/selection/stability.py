@@ -1,5 +1,7 @@
 """Whether each cluster comes back when the same algorithm sees other rows (Hennig, 2007)."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from clustergrade.analysis.candidates.fit import Fit
@@ -14,6 +16,7 @@ DRAWS = 8
 SHARE = 1 - 1 / np.e
 # A limit on time: a draw has no more rows than the larger of these asks for.
 LEAST_ROWS, ROWS_PER_CLUSTER = 1000, 50
+_NEIGHBOURS = 10
 
 
 def stability(sample: WorkingSample, fit: Fit, codes: Integers, k: int) -> Doubles:
@@ -31,12 +34,28 @@ def stability(sample: WorkingSample, fit: Fit, codes: Integers, k: int) -> Doubl
     return means
 
 
+def purity(sample: WorkingSample, codes: Integers, k: int) -> Doubles:
+    """Each cluster's neighbour purity on the sample's own graph, which costs no further search."""
+    nodes = codes[sample.counted]
+    same = (nodes[sample.graph.near[:, :_NEIGHBOURS]] == nodes[:, None]).mean(axis=1)[sample.node]
+    sums, sizes = np.bincount(codes + 1, same, k + 1), np.bincount(codes + 1, minlength=k + 1)
+    return np.asarray(sums[1:] / sizes[1:].clip(1), float)
+
+
+def kept_by(codes: Integers, others: Sequence[Integers], k: int) -> Doubles:
+    """Each cluster's mean Jaccard similarity to its best match in other labelings of its rows."""
+    means = np.mean([best_matches(codes, each, k) for each in others], axis=0)
+    return np.where(np.bincount(codes + 1, minlength=k + 1)[1:] > 0, means, np.nan)
+
+
 def best_matches(codes: Integers, others: Integers, k: int) -> Doubles:
     """For each of the k clusters, the highest Jaccard similarity to a cluster of ``others``."""
-    table = np.zeros((k + 1, others.max() + 2))
-    np.add.at(table, (codes + 1, others + 1), 1)
-    union = table.sum(axis=1, keepdims=True) + table.sum(axis=0) - table
-    best: Doubles = (table / np.maximum(union, 1))[1:, 1:].max(axis=1, initial=0)
+    width, both = int(others.max()) + 2, (codes >= 0) & (others >= 0)
+    pairs, shared = np.unique_counts(codes[both].astype(np.int64) * width + others[both])
+    own, other = np.divmod(pairs, width)
+    union = np.bincount(codes + 1)[own + 1] + np.bincount(others + 1)[other + 1] - shared
+    best = np.zeros(k)
+    np.maximum.at(best, own, shared / union)
     return best
 
 

@@ -66,7 +66,7 @@ class Assignment:
             command, name, stored, rows, sizes.tolist(), self.findings, self.moves, notes
         )
         self.segments = self._report.segments
-        self.labels = indexed(labels.copy(), None if table.source else table.index)
+        self.labels = indexed(labels.copy(), table.own_index)
         self._source, self._inputs = source, [*table.paths, *model._paths]
         self._kept, self._labels = kept, labels[kept]
 
@@ -115,4 +115,5 @@ def assign(
     sequence, a column's name, or a file such as last month's labels.csv.
     """
     command = f"clustergrade.{call_text(assign, locals())}"
-    return Assignment(as_model(model), Source(data, **reading), previous, command)
+    model = as_model(model)
+    return Assignment(model, Source(data, **model._reading(data, reading)), previous, command)

@@ -12,7 +12,7 @@ from clustergrade.analysis.model.format import Stored
 from clustergrade.analysis.model.placer import checked
 from clustergrade.api.types import Reading
 from clustergrade.inputs.features.new_rows import new_matrix
-from clustergrade.inputs.tables.table import Table, load_table
+from clustergrade.inputs.tables.table import Table, is_annotated, load_table
 from clustergrade.inputs.text.names import find_name, listed
 from clustergrade.report.files.atomic_write import Location, write_file
 from clustergrade.utils.phrases import count
@@ -38,12 +38,18 @@ class Model:
 
     def predict(self, new_rows: object, **reading: Unpack[Reading]) -> Segments:
         """The segments of new rows: -1 for one that is empty, or unlike any seen."""
-        table = load_table(new_rows, **reading)
-        return indexed(self._apply(table)[1], None if table.source else table.index)
+        table = load_table(new_rows, **self._reading(new_rows, reading))
+        return indexed(self._apply(table)[1], table.own_index)
 
     def save(self, path: Location) -> None:
         """Write the model as JSON. Of existing files, only another model is replaced."""
         write_file(Path(path).expanduser(), format.encode(self._stored), format.is_model)
+
+    def _reading(self, data: object, reading: Reading) -> Reading:
+        """Of an AnnData, the matrix that the model was fitted to is read."""
+        if reading.get("rep") or not is_annotated(data):
+            return reading
+        return reading | {"rep": self._stored.rep}
 
     def _apply(self, table: Table) -> tuple[Matrix, Integers, Mask]:
         """Every row's values and segment, and which rows ``find`` would not have set aside."""

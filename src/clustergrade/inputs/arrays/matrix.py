@@ -28,6 +28,10 @@ def is_dask(value: object) -> bool:
     return is_a(value, "dask.array", "Array")
 
 
+def is_anndata(value: object) -> bool:
+    return is_a(value, "anndata", "AnnData")
+
+
 def is_frame(value: object) -> bool:
     return hasattr(value, "columns") and not hasattr(value, "dask")
 
@@ -58,6 +62,11 @@ def as_matrix(data: Any, movable: bool = False) -> Matrix:
 
     With ``movable`` only differences count, so a column may be moved to keep its digits.
     """
+    if is_anndata(data):  # NumPy would take it for a sequence of sequences without end
+        raise ValueError(
+            'X is an AnnData. Pass one of its matrices, such as adata.obsm["X_pca"], or give it '
+            "to grade, compare or find."
+        )
     if is_sparse(data):
         matrix = _canonical_csr(data)
     elif is_tensor(data):

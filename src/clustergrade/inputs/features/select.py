@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
+import pyarrow as pa
 
 from clustergrade.inputs.arrays.labels import Labels
 from clustergrade.inputs.arrays.matrix import is_sparse
@@ -25,6 +26,7 @@ from clustergrade.inputs.features.new_rows import Schema
 from clustergrade.inputs.features.redundancy import redundancy_notes
 from clustergrade.inputs.features.role_rules import CONSTANT, MEASUREMENT, RATING, Role
 from clustergrade.inputs.features.roles import array_roles, column_roles, is_name_of_rows
+from clustergrade.inputs.features.texts import read_texts
 from clustergrade.inputs.features.to_matrix import (
     count_gaps,
     find_origins,
@@ -65,6 +67,8 @@ class FeatureSelection:
     given: Matrix  # ``matrix`` in the table's own units; usually the same object
     categorical: list[str]  # the used flags, words, codes and ratings
     weights: Doubles | None  # of the kept rows
+    text: str | None  # the column that may be quoted
+    texts: "pa.Array | None"  # its cells in the kept rows
 
     @property
     def nominal(self) -> Mask:
@@ -83,6 +87,7 @@ def choose_columns(
     unlabelled: Mask | None = None,
     fill: bool = False,
     weight: object = None,
+    text: object = None,
 ) -> FeatureSelection:
     """With ``fill``, a row that lacks some values is kept, with NaN, for ``find`` to fill.
 
@@ -98,6 +103,8 @@ def choose_columns(
     weights = None if weight is None else read_weights(table, weight)
     roles, suspects = _overruled(table, use, skip, label_columns, precomputed)
     roles |= dict.fromkeys(weights.columns if weights else (), Role("useless", "weights"))
+    texts = None if text is None else read_texts(table, text)
+    roles |= dict.fromkeys(texts.columns if texts else (), Role("useless", "the rows' text"))
     asked = [name for name, role in roles.items() if role is MEASUREMENT]
     open_names = [name for name in table.names if name not in roles]
     roles |= _automatic(table, open_names, metric, fill)
@@ -155,6 +162,8 @@ def choose_columns(
         given,
         categorical,
         weights.values[kept] if weights else None,
+        texts.name if texts else None,
+        texts.cells.filter(pa.array(kept)) if texts else None,
     )
 
 

@@ -8,6 +8,7 @@ import pandas as pd
 from clustergrade.inputs.arrays.blocks import dense
 from clustergrade.inputs.arrays.matrix import on_host
 from clustergrade.inputs.features.to_matrix import count_gaps, gather
+from clustergrade.inputs.tables.label_source import in_row_order
 from clustergrade.inputs.tables.table import Table
 from clustergrade.inputs.text.patterns import quoted
 from clustergrade.utils.typing import Doubles
@@ -20,6 +21,8 @@ class RowWeights(NamedTuple):
 
 def read_weights(table: Table, weight: object) -> RowWeights:
     """``weight`` is a column's name or position, or a sequence."""
+    if table.obs is not None and isinstance(weight, str):
+        weight = table.annotation(weight)
     if isinstance(weight, str | int | np.integer) and not isinstance(weight, bool):
         name = table.column_name(weight if isinstance(weight, str) else int(weight))
         values, names = _from_column(table, name), [name]
@@ -46,14 +49,8 @@ def _from_column(table: Table, name: str) -> Doubles:
 
 
 def _from_sequence(table: Table, weight: object) -> Doubles:
-    index = table.index
-    if isinstance(weight, pd.Series) and index is not None and not index.equals(weight.index):
-        if not weight.index.is_unique or not index.isin(weight.index).all():
-            raise ValueError(
-                "The weights' index does not match the table's. To pair them by position, "
-                "pass weight.to_numpy()."
-            )
-        weight = weight.reindex(index)
+    if isinstance(weight, pd.Series):
+        weight = in_row_order(table, weight, "weight")
     try:
         given = weight.astype(float) if isinstance(weight, pd.Series) else on_host(weight)
         values = np.asarray(given, np.float64)

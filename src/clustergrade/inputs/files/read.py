@@ -13,6 +13,7 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from clustergrade.inputs.arrays.limits import check_columns, check_unpacked_size
+from clustergrade.inputs.files.annotated import HDF5
 from clustergrade.inputs.files.cells import RawTable
 from clustergrade.inputs.files.compression import ZIP, unpack
 from clustergrade.inputs.files.dataframes import from_arrow
@@ -40,6 +41,8 @@ def read_file(
     data = _NPY if isinstance(content, Path) else unpack(content)
     if not data or data.isspace():
         raise ValueError("The file is empty.")
+    if data.startswith(HDF5):
+        raise ValueError("An .h5ad must be a plain file, neither piped nor in an archive.")
     if data.startswith((ZIP, _OLD_EXCEL)):
         from clustergrade.inputs.files.workbook import read_workbook
 

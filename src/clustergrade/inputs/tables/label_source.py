@@ -50,14 +50,30 @@ def labels_from(table: Table, spec: Any) -> Any:
     if not isinstance(spec, str | int | os.PathLike):
         check_alignment(range(table.rows), spec)
         return spec
+    if table.obs is not None and isinstance(spec, str) and find_name(spec, list(table.obs)):
+        return table.annotation(spec)
     if isinstance(spec, int) or (isinstance(spec, str) and find_name(spec, table.names)):
         return _column(table, table.column_name(spec))
     path, wanted = os.fsdecode(spec), None
     if not _exists(path) and _exists(path.rpartition(":")[0]):
         path, _, wanted = path.rpartition(":")
     if isinstance(spec, str) and not _exists(path) and not _LOOKS_LIKE_PATH.search(path):
-        table.column_name(spec)  # raises, with the nearest name
+        look_up = table.column_name if table.obs is None else table.annotation
+        look_up(spec)  # raises, with the nearest name
     return _from_file(table, path, wanted)
+
+
+def in_row_order(table: Table, values: "pd.Series[str]", argument: str) -> "pd.Series[str]":
+    """Weights or texts, paired with the rows by their index where the table has one."""
+    index = table.index
+    if index is None or index.equals(values.index):
+        return values
+    if not values.index.is_unique or not index.isin(values.index).all():
+        raise ValueError(
+            f"The index of {argument} does not match the table's. To pair them by position, "
+            f"pass {argument}.to_numpy()."
+        )
+    return values.reindex(index)
 
 
 def _exists(path: str) -> bool:
@@ -99,6 +115,8 @@ def _tidy(cells: Arrow) -> list[str]:
 
 def _from_file(table: Table, path: str, wanted: str | None) -> LabelVector:
     other = load_table(path, text_columns=[wanted] if wanted else [])
+    if other.obs is not None:
+        other = replace(load_table(other.obs), paths=other.paths)
     if len(other.names) == 1 and other.columns and path != "-":
         other = _settle_header(other, path, table.rows)
     table.paths.extend(other.paths)

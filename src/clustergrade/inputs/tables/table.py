@@ -12,7 +12,8 @@ import pandas as pd
 import pyarrow as pa
 
 from clustergrade.inputs.arrays.limits import check_columns
-from clustergrade.inputs.arrays.matrix import as_matrix
+from clustergrade.inputs.arrays.matrix import as_matrix, is_anndata
+from clustergrade.inputs.files.annotated import Annotated, from_anndata, is_h5ad, read_h5ad
 from clustergrade.inputs.files.cells import RawTable
 from clustergrade.inputs.files.dataframes import as_frame
 from clustergrade.inputs.files.read import STANDARD_INPUT, read_file
@@ -42,6 +43,18 @@ class Table:
     notes: list[str] = field(default_factory=list)
     where: Callable[[int], str] = "row {}".format
     vectors: dict[str, Vectors] = field(default_factory=dict)  # now one column for each entry
+    obs: pd.DataFrame | None = None  # an AnnData's columns about its rows
+    rep: str | None = None  # and which of its matrices this is
+
+    @property
+    def own_index(self) -> pd.Index | None:
+        """That of per-row results. A file has none, unless it is an AnnData's."""
+        return None if self.source and self.obs is None else self.index
+
+    def annotation(self, name: str) -> "pd.Series[str]":
+        """A column of ``obs``."""
+        assert self.obs is not None
+        return self.obs[resolve_name(name, list(self.obs.columns), "obs column")]
 
     @cached_property
     def totals(self) -> bool:
@@ -106,9 +119,10 @@ def load_table(
     encoding: str | None = None,
     decimal: str | None = None,
     header: bool | None = None,
+    rep: str | None = None,
     text_columns: Collection[str] = (),
 ) -> Table:
-    """Read a path ("-" is standard input), a data frame or an array.
+    """Read a path ("-" is standard input), a data frame, an AnnData or an array.
 
     ``text_columns`` names label columns, whose spelling says nothing of the decimal mark.
 
@@ -120,21 +134,41 @@ def load_table(
         return data
     if decimal not in (None, ".", ","):
         raise ValueError(f"decimal must be '.' or ',', not {decimal!r}.")
+    if rep is not None and not is_annotated(data):
+        raise ValueError("rep (--rep) is for an AnnData or an .h5ad file, and the data is neither.")
+    if is_anndata(data):
+        return _from_annotated(from_anndata(data, rep))
     if not isinstance(data, str | os.PathLike):
         return _from_object(data, decimal, text_columns)
     source = os.fsdecode(data)
     piped = source == STANDARD_INPUT
     title = "standard input" if piped else source
     try:
-        read = read_file(
-            source, sheet=sheet, encoding=encoding, header=header, expected=text_columns
-        )
-        table = _from_content(read, decimal, text_columns)
+        if is_annotated(source):
+            table = _from_annotated(read_h5ad(Path(source).expanduser(), rep))
+        else:
+            read = read_file(
+                source, sheet=sheet, encoding=encoding, header=header, expected=text_columns
+            )
+            table = _from_content(read, decimal, text_columns)
     except ValueError as error:
         raise ValueError(f"{title}: {error}") from error
     table.source = title
     table.paths.append(Path("/dev/stdin") if piped else Path(source).expanduser().absolute())
     return table
+
+
+def is_annotated(data: object) -> bool:
+    """Whether this is an AnnData, or the path of one."""
+    if isinstance(data, str | os.PathLike):
+        return is_h5ad(Path(os.fsdecode(data)).expanduser())
+    return is_anndata(data)
+
+
+def _from_annotated(content: Annotated) -> Table:
+    matrix, rep, header, obs, note = content
+    names = unique_names(header or (f"{rep}[{j}]" for j in range(matrix.shape[1])))
+    return Table(len(obs), names, {}, matrix, header, obs.index, notes=[note], obs=obs, rep=rep)
 
 
 def _from_content(
