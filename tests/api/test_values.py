@@ -24,7 +24,7 @@ VERBS = {
 
 def shown(result):
     drawn = result._report.plot_data
-    return repr(result), result.to_dict(), drawn.projection.points.tolist(), drawn.segments
+    return repr(result), result.to_dict(), drawn.view.points.tolist(), drawn.segments
 
 
 @pytest.mark.parametrize("verb", VERBS.values(), ids=VERBS)
@@ -44,7 +44,7 @@ def test_a_result_does_not_follow_its_input(verb, wrap):
 
 @pytest.mark.parametrize("verb", VERBS.values(), ids=VERBS)
 def test_a_pickle_holds_no_input_and_shows_the_same(verb):
-    X, y = blobs((700, 500, 300), columns=60)
+    X, y = blobs((700, 500, 300), columns=150)
     result = verb(X, y)
     stored = pickle.dumps(result)
     assert len(stored) < X.nbytes / 3
@@ -89,7 +89,6 @@ def test_pick_and_save_after_the_file_is_rewritten(tmp_path, monkeypatch, copied
 
 def test_grade_keeps_a_bounded_sample_and_exact_uses_every_row(monkeypatch):
     monkeypatch.setattr(plot_data, "KEPT_CELLS", 20_000)
-    monkeypatch.setattr("clustergrade.analysis.describe.map_2d.MAP_CELLS", 20_000)
     X, y = blobs((5000, 3000, 6), columns=40)
     exact = cg.grade(X, y, exact=True)._report.plot_data
     assert exact.segments[0].medians["column 0"] == np.median(X[:5000, 0])
@@ -104,7 +103,7 @@ def test_grade_keeps_a_bounded_sample_and_exact_uses_every_row(monkeypatch):
     assert drawn.segments[0].medians == pytest.approx(exact.segments[0].medians, abs=0.25)
     other = cg.grade(X, y, random_state=1)._report.plot_data
     assert other.segments[0].medians != drawn.segments[0].medians
-    assert other.projection.points.tolist() != drawn.projection.points.tolist()
+    assert other.view.points.tolist() != drawn.view.points.tolist()
 
 
 def test_to_html_replaces_only_an_unchanged_report(tmp_path):

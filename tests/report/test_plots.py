@@ -11,6 +11,7 @@ from scipy.spatial.distance import cdist, pdist
 
 import clustergrade as cg
 from clustergrade.analysis.describe import map_2d
+from clustergrade.analysis.geometry import subsample
 from clustergrade.indices.registry import INDICES
 from clustergrade.report.plots.catalogue import catalogue
 from clustergrade.report.plots.style import WIDTH_INCHES
@@ -70,15 +71,18 @@ def test_a_flat_cloud_keeps_its_distances_on_the_map(form):
     }[form]
     metric = "precomputed" if form == "precomputed" else "euclidean"
     view = cg.grade(data, labels, metric=metric)._report.plot_data.projection
-    unit = 1e-170 if form == "far and tiny" else 1
-    np.testing.assert_allclose(pdist(view.points / unit), pdist(flat), atol=1e-6)
+    # The rows come in an order of their own, and the axes in any unit.
+    drawn, given = (np.sort(pdist(each)) for each in (view.points, flat))
+    np.testing.assert_allclose(drawn * given[-1] / drawn[-1], given, atol=1e-6)
     assert view.variance == 1
 
 
-def test_a_sampled_map_loses_no_small_cluster(monkeypatch):
+@pytest.mark.parametrize("columns", [2, 4])
+def test_a_sampled_map_loses_no_small_cluster(monkeypatch, columns):
+    monkeypatch.setattr(subsample, "MOST_ROWS", 100)
     monkeypatch.setattr(map_2d, "MAP_ROWS", 20)
-    view = cg.grade(*blobs([500, 2, 8]))._report.plot_data.projection
-    assert len(view.codes) < 30
+    view = cg.grade(*blobs([500, 2, 8], columns=columns))._report.plot_data.projection
+    assert len(view.codes) < 35
     assert np.bincount(view.codes)[1] == 2
     assert np.bincount(view.codes)[2] >= 5
 

@@ -79,7 +79,7 @@ def assess(
         loud, standardised = scale(CheckContext(sheet, names), axes)
         findings = [*map(understated, loud), *(each for each in findings if each.kind != "scale")]
     findings = [*order_lines(table), *findings]
-    plot_data = PlotData(subject, segmented=preparation is not None)
+    plot_data = PlotData(subject, None if judged else sample, segmented=preparation is not None)
     notes = [*table.notes, *columns.notes, *(preparation.notes if preparation else [])]
     if preparation and plot_data.description.sampled:
         notes.append("Medians are of a sample of the rows; --exact (exact=True) uses all.")

@@ -8,7 +8,6 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from clustergrade.analysis.describe.cluster_stats import Cluster
-from clustergrade.analysis.describe.traits import AVERAGE
 from clustergrade.indices.registry import INDICES
 from clustergrade.inputs.arrays.labels import NOISE
 from clustergrade.report import as_json, tables
@@ -28,7 +27,18 @@ def _index(labels: Sequence[Hashable], name: str | None = None) -> "pd.Index[Any
 def clusters(report: Report) -> pd.DataFrame:
     frame = pd.DataFrame(report.clusters, columns=Cluster._fields).astype({"scatter": float})
     frame = frame.drop(columns="name").set_axis(_index(report.plot_data.names, "cluster"))
+    frame = frame.assign(**_about(report))
     return frame.assign(estimated=True) if report.estimated else frame
+
+
+def _about(report: Report) -> dict[str, list[list[Hashable]]]:
+    plot_data, index = report.plot_data, report.plot_data.index
+    about: dict[str, list[list[Hashable]]] = {
+        "exemplars": [list(rows if index is None else index[rows]) for rows in plot_data.exemplars]
+    }
+    if plot_data.topics:
+        about["keywords"] = [list(topic.keywords) for topic in plot_data.topics]
+    return about
 
 
 def per_input_row(report: Report, values: NDArray[Number], fill: float) -> NDArray[Number]:
@@ -86,8 +96,9 @@ def segments(report: Report) -> pd.DataFrame:
     index = _index(report.plot_data.names, "segment")
     frame = clusters(report).filter(["size", "share", "silhouette", "estimated"]).set_axis(index)
     frame["stability"] = report.search.stability
-    frame["traits"] = [tables.traits(each.traits) or AVERAGE for each in described]
+    frame["traits"] = [tables.traits(each.traits) or report.no_traits for each in described]
     frame["name"] = report.names
+    frame = frame.assign(**_about(report))
     medians = pd.DataFrame([each.medians for each in described], index=index)
     return pd.concat([frame, medians.add_prefix("median ")], axis=1)
 

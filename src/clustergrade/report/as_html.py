@@ -16,6 +16,7 @@ from matplotlib.figure import Figure
 
 from clustergrade import __version__
 from clustergrade.analysis.describe.plot_data import MAX_LISTED
+from clustergrade.analysis.describe.topics import MOST_QUOTES
 from clustergrade.report import tables, wording
 from clustergrade.report.formatting import visible
 from clustergrade.report.plots.catalogue import Plot, catalogue
@@ -68,6 +69,7 @@ def _render(template: str, report: Report, plots: Iterable[Plot]) -> str:
         "levels": report.search
         and len(report.search.levels) > 1
         and tables.levels(report.search, report.verdict == "none"),
+        "topics": tables.topics(report, MAX_LISTED, MOST_QUOTES),
         "portraits": report.search and tables.portraits(report, MAX_LISTED),
         "profiles": profile_tables(report, tables.shown_codes(report, MAX_LISTED)),
         "pictures": [Picture(plot.title, plot.caption, _image(plot)) for plot in plots],

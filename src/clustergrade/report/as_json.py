@@ -51,8 +51,10 @@ def as_dict(report: Report) -> dict[str, Json]:
         "standardised": report.standardised and scores(report.standardised)["scores"],
         "estimated": report.estimated,
         "clusters": [
-            {"cluster": each.name} | dict(zip(each._fields[1:], each[1:], strict=True))
-            for each in report.clusters
+            {"cluster": each.name}
+            | dict(zip(each._fields[1:], each[1:], strict=True))
+            | _about(report, code)
+            for code, each in enumerate(report.clusters)
         ],
         "findings": [asdict(finding) for finding in report.findings],
         "notes": wording.notes(report),
@@ -62,6 +64,13 @@ def as_dict(report: Report) -> dict[str, Json]:
     if report.ranking:
         result |= _ranking(report.ranking)
     return {key: _plain(value) for key, value in result.items()}
+
+
+def _about(report: Report, code: int) -> dict[str, object]:
+    """Exemplars go by their places, since an index may hold names or addresses."""
+    about: dict[str, object] = {"exemplars": report.plot_data.exemplars[code]}
+    topics = report.plot_data.topics
+    return about | {"keywords": topics[code].keywords} if topics else about
 
 
 def columns(intake: Intake) -> ColumnUse:

@@ -71,6 +71,8 @@ def _sections(report: Report, everything: bool) -> Iterator[Section]:
     clusters = tables.clusters(report, None if everything else MAX_CLUSTERS)
     whose = [prose(f"Clusters of {report.ranking.winner.name}", "bold")] if report.ranking else []
     yield [*whose, FittedTable(clusters), *more_line(clusters.hidden, f"smaller {report.noun}")]
+    if topics := tables.topics(report, None if everything else MAX_CLUSTERS, int(everything)):
+        yield [FittedTable(topics)]
     if report.search:
         yield _portraits(report, everything)
     if report.moves:
@@ -111,8 +113,9 @@ def _portraits(report: Report, everything: bool) -> Section:
             report, code, limit=None if everything else min(3, MAX_TRAITS // len(segments))
         )
         other = tables.compared(report, code, other=True, limit=None if everything else 1)
-        section.append(bullet(str(cluster.name), own + f"; also {other}" * bool(other)))
-    return [*section, *map(prose, wording.concentration(report))]
+        if said := "; also ".join(filter(None, [own, other])):
+            section.append(bullet(str(cluster.name), said))
+    return [*section, *map(prose, wording.concentration(report))] if section[1:] else []
 
 
 def _search(report: Report, everything: bool) -> Section:

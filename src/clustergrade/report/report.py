@@ -13,6 +13,8 @@ if TYPE_CHECKING:
     from clustergrade.indices.scoresheet import Score
     from clustergrade.report.formatting import TextTable
 
+_WORDS_IN_A_NAME = 3
+
 
 class Intake(NamedTuple):
     """What was read and what was done to it. ``source`` is a file's name, without its folder.
@@ -57,7 +59,20 @@ class Report:
     @property
     def names(self) -> list[str]:
         """A short name for each segment, by code. No two are alike, and all may be handed on."""
-        return traits.names([each.traits for each in self.plot_data.segments], self.kept_names)
+        topics = self.plot_data.topics
+        spare = [
+            ", ".join(topics[code].keywords[:_WORDS_IN_A_NAME] if topics else [])
+            or self.no_traits
+            or f"{self.noun} {each.name}"
+            for code, each in enumerate(self.clusters)
+        ]
+        said = [each.traits for each in self.plot_data.segments]
+        return traits.names(said, self.kept_names, spare)
+
+    @property
+    def no_traits(self) -> str:
+        """What to say of a segment without traits: in an embedding, that is every segment."""
+        return "" if self.plot_data.description.anonymous else traits.AVERAGE
 
     @property
     def selection(self) -> "Search | Ranking | None":

@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING
 from rich.cells import cell_len
 
 from clustergrade.analysis.describe.cluster_stats import largest
-from clustergrade.analysis.describe.traits import AVERAGE
 from clustergrade.indices.registry import INDICES
 from clustergrade.report.formatting import (
     BLANK,
@@ -26,6 +25,8 @@ if TYPE_CHECKING:
 
 # A name wraps up to this length, and is cut beyond it.
 NAME_WIDTH = 48
+# The start of a text is enough to recognise its kind.
+QUOTE_WIDTH = 140
 # Names that together take more than this are too wide to head the columns of a table.
 HEADER_WIDTH = 48
 
@@ -63,7 +64,9 @@ def clusters(report: Report, limit: int | None) -> TextTable:
     ]
     if report.search:
         stability, names = report.search.stability, report.names
-        columns.insert(1, ("Name", "l", [shorten(names[code], 2 * NAME_WIDTH) for code in codes]))
+        cells = [shorten(names[code], 2 * NAME_WIDTH) for code in codes]
+        if cells != [f"segment {each.name}" for each in shown]:
+            columns.insert(1, ("Name", "l", cells))
         columns += [
             ("Stability", "r", [f"{stability[code]:.2f}".replace("nan", BLANK) for code in codes]),
         ]
@@ -104,19 +107,45 @@ def compared(report: Report, code: int, other: bool = False, limit: int | None =
     segment, everyone = report.plot_data.segments[code], report.plot_data.everyone
     said = (segment.other_traits if other else segment.traits)[:limit]
     means = {name: (mean, everyone.means[name]) for name, mean in segment.means.items()}
-    return traits(said, means) or ("" if other else AVERAGE)
+    return traits(said, means) or ("" if other else report.no_traits)
 
 
-def portraits(report: Report, limit: int) -> TextTable:
+def portraits(report: Report, limit: int) -> TextTable | None:
     """Who each segment is, by the columns that made it and by the others."""
     codes = shown_codes(report, limit)
-    return _grid(
+    table = _grid(
         [
             ("Segment", "l", [str(report.clusters[code].name) for code in codes]),
-            ("Set apart by", "l", [compared(report, code) for code in codes]),
+            ("Set apart by", "l", [compared(report, code) or BLANK for code in codes]),
             ("In other columns", "l", [compared(report, c, other=True) or BLANK for c in codes]),
         ]
     )
+    return table if len(table.header) > 1 else None
+
+
+def topics(report: Report, limit: int | None, quotes: int) -> TextTable | None:
+    """What each cluster is about, by its words and by up to so many of its most typical rows."""
+    if not (found := report.plot_data.topics):
+        return None
+    codes = shown_codes(report, limit)
+    words = [", ".join(shorten(word, NAME_WIDTH) for word in found[c].keywords) for c in codes]
+    said = [" ".join(map(_quoted, found[code].quotes[:quotes])) for code in codes]
+    table = _grid(
+        [
+            (
+                report.noun.capitalize(),
+                "l",
+                [shorten(report.clusters[c].name, NAME_WIDTH) for c in codes],
+            ),
+            ("Keywords", "l", [each or BLANK for each in words]),
+            ("Typical rows", "l", [each or BLANK for each in said]),
+        ]
+    )
+    return table if len(table.header) > 1 else None
+
+
+def _quoted(text: str) -> str:
+    return f"“{text[:QUOTE_WIDTH]}{'…' * (len(text) > QUOTE_WIDTH)}”"
 
 
 def levels(search: "Search", side_by_side: bool = False) -> TextTable:

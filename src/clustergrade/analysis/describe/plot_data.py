@@ -6,15 +6,16 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from clustergrade.analysis.describe import cluster_stats
+from clustergrade.analysis.describe import cluster_stats, topics
 from clustergrade.analysis.describe.figures import Figure, figures, telling
-from clustergrade.analysis.describe.map_2d import Projection, map_rows, project
+from clustergrade.analysis.describe.map_2d import Projection, lay_out, project
 from clustergrade.analysis.describe.segments import EXACT_CELLS, KEPT_CELLS, Description, Segment
 from clustergrade.inputs.text.privacy import LEAST_DESCRIBED
 from clustergrade.utils.lazy import lazy
 from clustergrade.utils.typing import Doubles
 
 if TYPE_CHECKING:
+    from clustergrade.analysis.geometry.subsample import WorkingSample
     from clustergrade.indices.scoresheet import Scoresheet
     from clustergrade.inputs.features.select import FeatureSelection
     from clustergrade.inputs.tables.table import Table
@@ -39,16 +40,21 @@ class PlotData:
     """Copies bounded samples of the rows at once, and sums them up when first asked or pickled.
 
     With ``segmented``, the medians are part of the answer, and so every cluster gets them.
+    ``sample`` is the working sample of the scored rows, if there is one.
     """
 
-    def __init__(self, subject: Subject, segmented: bool) -> None:
-        table, columns, sheet, self.names, self.axes = subject
+    def __init__(self, subject: Subject, sample: "WorkingSample | None", segmented: bool) -> None:
+        table, columns, sheet, self.names, axes = subject
         self.kept, self.named, self.paths = columns.kept, columns.schema.named, list(table.paths)
         self.index = None if table.index is None else table.index.copy(deep=True)
         self.sheet = cluster_stats.ByRow(sheet.codes, sheet.sizes, sheet.silhouettes)
         self.shown = cluster_stats.largest(sheet.sizes.tolist(), MAX_SHOWN)
         seed, self.weighted = sheet.seed, sheet.weights is not None
-        self._map_rows = map_rows(sheet, self.shown, seed)
+        self.view, self._seed = project(sheet, sample, self.shown, axes), seed
+        texts = columns.texts
+        self.topics = (
+            None if texts is None else topics.topics(texts, self.sheet, self._typical, seed)
+        )
         self.description = Description(
             table,
             columns,
@@ -59,8 +65,15 @@ class PlotData:
             seed=seed,
         )
 
-    def __getstate__(self) -> dict[str, object]:
-        return vars(self) | {"projection": self.projection, "_map_rows": None}
+    @lazy
+    def _typical(self) -> list[list[int]]:
+        return topics.exemplars(self.sheet)
+
+    @lazy
+    def exemplars(self) -> list[list[int]]:
+        """By code, the places of the most typical rows among those of the input."""
+        places = np.flatnonzero(self.kept)
+        return [places[rows].tolist() for rows in self._typical]
 
     @lazy
     def outlines(self) -> list[Doubles]:
@@ -68,7 +81,7 @@ class PlotData:
 
     @lazy
     def projection(self) -> Projection:
-        return project(self._map_rows, self.axes)
+        return lay_out(self.view, self._seed)
 
     @lazy
     def segments(self) -> list[Segment]:
@@ -118,5 +131,6 @@ class PlotData:
 
     def telling(self, codes: Sequence[int], limit: int, columns: Container[str]) -> list[Figure]:
         """The ``limit`` medians and shares of these columns that tell these clusters apart."""
-        wanted = [name for name in self.telling_columns(codes, MAX_LISTED) if name in columns]
+        names, anonymous = self.telling_columns(codes, MAX_LISTED), self.description.anonymous
+        wanted = [name for name in names if name in columns and name not in anonymous]
         return telling(self.figures(codes, wanted), limit)

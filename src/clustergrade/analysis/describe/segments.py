@@ -11,7 +11,7 @@ from clustergrade.analysis.describe import traits
 from clustergrade.analysis.describe.breakdowns import Breakdown, breakdowns
 from clustergrade.analysis.describe.cluster_stats import largest
 from clustergrade.analysis.describe.profiles import Draw, Numbers, draw_rows, profiles, row_cells
-from clustergrade.analysis.describe.subjects import is_amount, subjects
+from clustergrade.analysis.describe.subjects import anonymous, is_amount, subjects
 from clustergrade.analysis.describe.traits import Trait
 from clustergrade.inputs.arrays.matrix import is_dask
 from clustergrade.inputs.features.select import FeatureSelection
@@ -87,6 +87,8 @@ class Description:
         self._shares = np.bincount(codes + 1, weights)[1:] / total
         self._group_shares = np.bincount(groups + 1, weights) / total
         categories, others, numbers = subjects(table, columns)
+        self.anonymous = anonymous(columns)
+        categories = [name for name in categories if name not in self.anonymous]
         self._categories = set(categories)
         self._worded = set(columns.schema.categories)
         self._breakdowns, self._other_breakdowns = (
@@ -119,9 +121,10 @@ class Description:
 
     @lazy
     def _measured(self) -> dict[str, list[int]]:
-        """The places of the numbers that are no codes for categories."""
+        """The places of the numbers that are no codes for categories, and have a meaning."""
+        mute = self._categories | self.anonymous
         return {
-            key: [j for j, name in enumerate(numbers.names) if name not in self._categories]
+            key: [j for j, name in enumerate(numbers.names) if name not in mute]
             for key, numbers in self._numbers.items()
         }
 

@@ -1,11 +1,13 @@
 """Which columns a profile speaks of, and whether as numbers or by their values."""
 
 import re
+from collections import defaultdict
 from typing import NamedTuple
 
 import numpy as np
 
 from clustergrade.inputs.arrays.blocks import dense
+from clustergrade.inputs.arrays.matrix import is_sparse
 from clustergrade.inputs.features.role_rules import MEASUREMENT, numeric_role
 from clustergrade.inputs.features.select import FeatureSelection
 from clustergrade.inputs.tables.table import Table
@@ -15,6 +17,10 @@ from clustergrade.utils.typing import Doubles
 
 # More columns than this, beside those that were clustered on, are not read.
 _MOST_DESCRIPTIVE = 50
+# So many columns that differ only by a running number are the axes of an embedding, or pixels.
+# It takes more where the names are the user's own: those may be hours, or the days of a month.
+_LEAST_ANONYMOUS, _LEAST_ANONYMOUS_NAMED = 16, 32
+_NUMBERED = re.compile(r"(.*?)(\d{1,9})(\W*)")
 # Ages, rates and scores do not add up: nobody holds a share of the total age.
 _NO_AMOUNT = re.compile(
     r"\b(?:ages?|years?|birth|recency|tenure|since|score|rating|rank|rate|ratio|share|percent\w*|"
@@ -48,6 +54,25 @@ def subjects(table: Table, columns: FeatureSelection) -> Subjects:
         [name for name in descriptive if name not in numbers],
         numbers,
     )
+
+
+def anonymous(columns: FeatureSelection) -> set[str]:
+    """The used columns of which it tells nobody anything that they are high or low."""
+    if is_sparse(columns.given):  # its columns are terms or items, which can be looked up
+        return set()
+    named, categorical = columns.schema.named, set(columns.categorical)
+    series: dict[tuple[str, str], dict[str, int]] = defaultdict(dict)
+    for name in columns.used:
+        if (parts := _NUMBERED.fullmatch(name)) and not (named and name in categorical):
+            series[parts[1], parts[3]][name] = int(parts[2])
+    return {
+        name
+        for numbers in series.values()
+        if len(numbers) >= (_LEAST_ANONYMOUS_NAMED if named else _LEAST_ANONYMOUS)
+        # Markers such as CD4 and CD127 share a stem too, but leave most numbers out.
+        and max(numbers.values()) - min(numbers.values()) < 2 * len(numbers)
+        for name in numbers
+    }
 
 
 def _is_flag(values: Doubles | None) -> bool:

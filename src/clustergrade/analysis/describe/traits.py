@@ -90,10 +90,12 @@ def strongest(traits: Iterable[Trait]) -> list[Trait]:
     return sorted(notable, key=lambda each: (not each.is_plain, -abs(each.standing)))[:MOST_TRAITS]
 
 
-def names(segments: Sequence[Sequence[Trait]], kept: Mapping[int, str]) -> list[str]:
+def names(
+    segments: Sequence[Sequence[Trait]], kept: Mapping[int, str], spare: Sequence[str] = ()
+) -> list[str]:
     """A different name for each segment, from as few of its traits as tell it from the others.
 
-    ``kept`` has names that are given, by the segment's place.
+    ``kept`` has names that are given, by the segment's place; ``spare`` those for want of traits.
     """
     medians = defaultdict(list)
     for trait in (trait for traits in segments for trait in traits):
@@ -116,7 +118,7 @@ def names(segments: Sequence[Sequence[Trait]], kept: Mapping[int, str]) -> list[
     found, taken = dict(kept), set(kept.values())
     for place, (each, length) in enumerate(zip(phrases, lengths, strict=True)):
         if place not in found:
-            name = plain = ", ".join(each[:length]) or AVERAGE
+            name = plain = ", ".join(each[:length]) or (spare[place] if spare else AVERAGE)
             repeats = 1
             while name in taken:
                 name = f"{plain} ({(repeats := repeats + 1)})"

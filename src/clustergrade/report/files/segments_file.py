@@ -115,7 +115,10 @@ def _style(overall: float) -> str:
 def _summary(report: Report) -> dict[str, list[_Cell]]:
     assert report.search
     clusters = report.clusters
-    suffix = "_estimated" * report.estimated
+    suffix, topics = "_estimated" * report.estimated, report.plot_data.topics
+    words: dict[str, list[_Cell]] = {}
+    if topics:
+        words["keywords"] = [", ".join(topic.keywords) for topic in topics]
     return {
         "segment": [
             each.name if isinstance(each.name, int) else str(each.name) for each in clusters
@@ -126,7 +129,7 @@ def _summary(report: Report) -> dict[str, list[_Cell]]:
         f"silhouette{suffix}": _rounded([each.silhouette for each in clusters], 4),
         "stability": _rounded(report.search.stability.tolist(), 4),
         "traits": [tables.compared(report, code) for code in range(len(clusters))],
-    }
+    } | words
 
 
 def _figures(report: Report, codes: Sequence[int]) -> list[Figure]:

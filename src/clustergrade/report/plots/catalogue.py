@@ -35,8 +35,11 @@ def catalogue(report: Report, index: str | None = None) -> dict[str, Plot]:
         ),
         "map": Plot(
             "Map",
-            f"The rows flattened to two dimensions. The less variance it shows, the more {noun}s"
-            " can seem to overlap when they do not.",
+            f"Rows lie near their nearest neighbours (t-SNE). The sizes of {noun}s and the gaps"
+            " between them mean nothing here, and clumps can appear where the data has none."
+            if report.plot_data.view.links
+            else f"The rows flattened to two dimensions. The less variance it shows, the more"
+            f" {noun}s can seem to overlap when they do not.",
             4.0 if len(shown) <= partition.MAX_CELLS else 5.2,
             partial(partition.flat_map, report),
         ),

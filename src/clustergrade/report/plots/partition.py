@@ -55,7 +55,9 @@ def silhouette(report: Report, ax: Axes) -> None:
 
 def flat_map(report: Report, ax: Axes) -> None:
     view, shown = report.plot_data.projection, report.plot_data.shown
-    doubtful = view.silhouettes < DOUBTFUL_BELOW
+    # In many dimensions most rows of a sound cluster have a low silhouette.
+    bound = 0 if view.links else DOUBTFUL_BELOW
+    doubtful = view.silhouettes < bound
     area = float(np.clip(9000 / len(view.codes), 6, 40))
     # Thousands of marks make one image in a vector file, under text that stays text.
     ax.set_rasterization_zorder(0.2)
@@ -85,14 +87,14 @@ def flat_map(report: Report, ax: Axes) -> None:
             zorder=0.1,
         )
         _name_cluster(ax, name, points, spans, colour, crowded=len(shown) > MAX_CELLS)
-    key = [_key("o", "white", INK, f"doubtful (silhouette < {DOUBTFUL_BELOW})")]
+    key = [_key("o", "white", INK, f"doubtful (silhouette < {bound})")]
     if rest.any():
         others = len(shown) < len(report.clusters)
         key.append(_key("x", GREY, GREY, "other rows" if others else "noise"))
     ax.legend(
         handles=key,
         loc="upper center",
-        bbox_to_anchor=(0.5, -0.13),
+        bbox_to_anchor=(0.5, -0.13 if view.columns else -0.05),
         ncols=2,
         frameon=False,
         fontsize=FONT_POINTS - 0.5,
@@ -102,12 +104,20 @@ def flat_map(report: Report, ax: Axes) -> None:
     if spans.max() <= MAX_STRETCH * spans.min():
         ax.set_aspect("equal", adjustable="datalim")
     ax.margins(0.08)
-    for axis, name in zip((ax.xaxis, ax.yaxis), view.axes, strict=True):
+    if view.columns is None:
+        ax.set(xticks=[], yticks=[])
+    axes = view.columns or (
+        ("", "") if view.links else ("First principal axis", "Second principal axis")
+    )
+    for axis, name in zip((ax.xaxis, ax.yaxis), axes, strict=True):
         prepared = "standardised" in report.intake.treatments.get(name, "")
         axis.set_label_text(
             shorten(name, 36) + " (prepared)" * prepared, fontsize=FONT_POINTS, **LITERAL
         )
     heading = f"The map shows {percent(view.variance)} of the variance"
+    if view.links:
+        ax.spines[:].set_visible(False)
+        heading = "t-SNE shows neighbours, not sizes or distances"
     if len(view.codes) < report.intake.rows:
         heading += f"\nin a sample of {len(view.codes):,} rows"
     style.title(ax, heading, report, len(shown))
