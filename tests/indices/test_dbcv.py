@@ -9,15 +9,19 @@ from sklearn.datasets import make_moons
 
 import clustergrade as cg
 from clustergrade.distances import row_blocks
-from clustergrade.distances.reachability import boruvka
+from clustergrade.distances.reachability import boruvka, unique_rows
 from clustergrade.distances.space import MetricSpace
 from clustergrade.indices.scoresheet import Scoresheet
 
 
-@pytest.fixture(params=["plain", "one kernel", "rounds and balls"])
+@pytest.fixture(params=["held tables", "strips", "one kernel", "rounds and balls"])
 def path(request, monkeypatch):
     """Send small inputs down each of the ways that large ones take."""
-    if request.param != "plain":
+    if request.param != "held tables":
+        monkeypatch.setattr(unique_rows, "_HELD_CELLS", 0)
+    if request.param in ("held tables", "strips"):
+        monkeypatch.setattr(boruvka, "_TABLE_SIDE", 16)
+    else:
         monkeypatch.setattr(row_blocks, "_COMPILE_FROM_ROWS", 0)
     if request.param == "rounds and balls":
         for name, value in ("_SMALL_CLUSTER", 200), ("_LARGE_COMPONENT", 4), ("_FEW_ROWS", 0):

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import wraps
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import DTypeLike
@@ -22,6 +22,14 @@ _FEW_CLUSTERS = 32
 
 class TooMuchWork(Exception):
     """A summary would need more pairs than its caller allowed."""
+
+
+class PairSummaries(NamedTuple):
+    """What a pass over all pairs, which partitions may share, has found for one of them."""
+
+    means: tuple[Floats, Floats, Integers] | None = None  # the fields of ``Means``
+    closest: float | None = None  # of the pairs between clusters
+    widest: float | None = None  # of the pairs within one
 
 
 class Partition:
@@ -45,6 +53,7 @@ class Partition:
         weighed = self.counts if weights is None else tally(self.codes, -1, self.k + 1, weights)[1:]
         self.sizes: Floats = weighed.astype(float)
         self.summaries: dict[str, object] = {}
+        self.paired = PairSummaries()
 
     @lazy
     def starts(self) -> list[int]:

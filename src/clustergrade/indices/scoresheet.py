@@ -1,12 +1,15 @@
 """All scores of one labeling, each computed once and only when asked for."""
 
 import math
+from collections.abc import Collection, Iterable
+from contextlib import suppress
 from typing import NamedTuple
 
 import numpy as np
 
+from clustergrade.distances.mean_distances.many_partitions import share_passes
 from clustergrade.distances.mean_distances.plan import exact_work
-from clustergrade.distances.partition import TooMuchWork
+from clustergrade.distances.partition import Partition, TooMuchWork
 from clustergrade.distances.space import MetricSpace
 from clustergrade.distances.summaries.moments import scatters
 from clustergrade.indices.preconditions import checked_partition, total_weight
@@ -105,3 +108,20 @@ class Scoresheet:
             )
         except ValueError as error:
             return Score(None, reason=str(error))
+
+
+def score_together(sheets: Iterable[Scoresheet], names: Collection[str] = INDICES) -> None:
+    """Ready the silhouettes and Dunn, if in ``names``, from one pass for all sheets of a space.
+
+    It changes the time of ``score`` and ``silhouettes``, and their values only by rounding.
+    """
+    alike: dict[tuple[MetricSpace, bool, bool], list[Partition]] = {}
+    for sheet in sheets:
+        wanted, paired = set(names) - set(sheet._scores), sheet.partition.paired
+        means = "silhouette" in wanted and paired.means is None
+        extremes = "dunn" in wanted and paired.closest is None
+        alike.setdefault((sheet.space, means, extremes), []).append(sheet.partition)
+    for (_, means, extremes), partitions in alike.items():
+        # An undefined distance need not concern every labeling. Each then speaks for itself.
+        with suppress(ValueError):
+            share_passes(partitions, means, extremes)

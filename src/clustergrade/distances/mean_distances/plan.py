@@ -16,6 +16,8 @@ def mean_distances(partition: Partition) -> Iterator[tuple[slice, Means]]:
     space = partition.space
     if space.kind == "sqeuclidean":
         return closed_forms.squared_means(partition)
+    if partition.paired.means:
+        return iter([(slice(0, space.rows), Means(*partition.paired.means))])
     means = None
     if _sweeping_is_cheaper(partition):
         means = closed_forms.manhattan_means(partition)

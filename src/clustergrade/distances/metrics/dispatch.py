@@ -139,8 +139,14 @@ def backend_for(
             from clustergrade.distances.backends.simd import VectorBackend
 
             return VectorBackend(metric, columns, dtype)
-        if euclidean and columns > _NARROW_COLUMNS:
-            return ProductBackend(columns, rooted=metric == "euclidean")
+        return plain_backend(metric, columns)
+    return generic.SciPyBackend(metric, columns, {})
+
+
+def plain_backend(metric: str, columns: int) -> DistanceBackend:
+    """The quickest that needs no compiler."""
+    if metric.endswith("euclidean") and columns > _NARROW_COLUMNS:
+        return ProductBackend(columns, rooted=metric == "euclidean")
     return generic.SciPyBackend(metric, columns, {})
 
 

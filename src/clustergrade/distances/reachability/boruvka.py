@@ -15,8 +15,16 @@ from clustergrade.distances.reachability.lightest_edges import (
     scratch_for,
     shortest_edges,
 )
-from clustergrade.distances.reachability.state import EdgeSearch, cut_by_work, sort_within
+from clustergrade.distances.reachability.state import (
+    FAR,
+    EdgeSearch,
+    cut_by_work,
+    rounded,
+    sort_within,
+)
 from clustergrade.distances.reachability.unique_rows import UniqueRows
+from clustergrade.distances.row_blocks import cut
+from clustergrade.parallel.blas_limits import one_thread_each
 from clustergrade.parallel.executor import run
 from clustergrade.utils.typing import Floats, Integers, Mask
 
@@ -35,6 +43,8 @@ _FEW_ROWS = 2_000
 _COLUMN_NANOSECONDS, _COLUMNS_PER_PAIR, _SHARE_BETWEEN = 0.03, 14, 0.01
 # Sparse rows have no kernel here, and every pair is measured about this many times.
 _SPARSE_PASSES = 10
+# Without kernels, gaps come from tables of this many rows a side, which stay in the cache.
+_TABLE_SIDE = 256
 
 
 class Forest(NamedTuple):
@@ -56,7 +66,8 @@ def afford_trees(partition: Partition) -> None:
 
 
 def spanning_trees(rows: UniqueRows, core: Floats) -> Forest:
-    order = sort_within(rows.clusters, core)
+    # Only the kernels stop early along rising cores. Tables have the rows as they lie.
+    order = sort_within(rows.clusters, core) if rows.compiled else np.arange(len(core))
     sizes = np.bincount(rows.clusters)
     small = rows.compiled & (sizes * (rows.points.shape[1] + PAIR_OVERHEAD) <= _SMALL_CLUSTER)
     small = small[rows.clusters]
@@ -71,15 +82,39 @@ def spanning_trees(rows: UniqueRows, core: Floats) -> Forest:
 def gaps_between(rows: UniqueRows, core: Floats, among: Mask) -> Floats:
     """Each cluster's shortest edge to another, with both ends ``among`` the chosen rows."""
     order = np.flatnonzero(among)
-    grouped = rows.compiled and len(order) > _FEW_ROWS
+    if not rows.compiled:
+        return _gaps_by_tables(rows, core, order[np.argsort(core[order])])
+    grouped = len(order) > _FEW_ROWS
     order = order[
         by_groups(rows, core, order, rows.clusters[order]) if grouped else np.argsort(core[order])
     ]
     search = lay_out(rows, core, order, np.zeros_like(order))
-    edges = shortest_edges(search, rows.clusters[order], np.arange(len(order)), grouped)
+    edges = shortest_edges(rows, search, rows.clusters[order], np.arange(len(order)), grouped)
     gaps = np.empty(rows.clusters[-1] + 1)
     gaps[search.groups[edges.first]] = edges.lengths(search.core)
     return gaps
+
+
+def _gaps_by_tables(rows: UniqueRows, core: Floats, order: Integers) -> Floats:
+    """Rows meet those of lower cores. A gap is settled once the cores have risen past it."""
+    gaps = np.full(rows.clusters[-1] + 1, FAR)
+
+    def measure(left: Integers, right: Integers) -> None:
+        for part in cut(len(right), _TABLE_SIDE) if len(left) and len(right) else []:
+            these, those = rows.clusters[left], rows.clusters[right[part]]
+            lengths = np.maximum(rows.between(left, right[part]), core[right[part]])
+            np.maximum(lengths, core[left, None], out=lengths)
+            np.putmask(lengths, these[:, None] == those, FAR)
+            np.minimum.at(gaps, these, lengths.min(axis=1))
+            np.minimum.at(gaps, those, lengths.min(axis=0))
+
+    with one_thread_each():
+        for strip in cut(len(order), _TABLE_SIDE):
+            seen = order[: strip.stop]
+            unsettled = gaps[rows.clusters[seen]] > core[seen[strip.start]]
+            measure(seen[strip][unsettled[strip]], seen)
+            measure(seen[strip][~unsettled[strip]], seen[unsettled])
+    return rounded(gaps)
 
 
 def _in_rounds(rows: UniqueRows, core: Floats, order: Integers) -> Edges:
@@ -96,7 +131,8 @@ def _in_rounds(rows: UniqueRows, core: Floats, order: Integers) -> Edges:
             search = lay_out(rows, core, order, clusters)._replace(floors=floors)
             components = components[anew]
             continue
-        edges, components = _join(shortest_edges(search, components, queries, grouped), components)
+        shortest = shortest_edges(rows, search, components, queries, grouped)
+        edges, components = _join(shortest, components)
         found.append(edges.between(order))
         count -= len(edges.first)
     return concatenated(found)

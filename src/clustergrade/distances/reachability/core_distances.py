@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from clustergrade.distances.reachability.state import FAR, cut_by_work, rounded, spans
-from clustergrade.distances.reachability.unique_rows import UniqueRows, tables
+from clustergrade.distances.reachability.state import FAR, FLOOR_BITS, cut_by_work, rounded, spans
+from clustergrade.distances.reachability.unique_rows import UniqueRows
 from clustergrade.parallel.executor import run
 from clustergrade.utils.typing import Floats
 
@@ -34,11 +34,12 @@ def core_distances(rows: UniqueRows) -> Floats:
 def _plain_sums(rows: UniqueRows) -> Floats:
     result = np.empty((2, len(rows.clusters)))
     for start, stop in pairwise([0, *np.cumsum(np.bincount(rows.clusters))]):
-        points, copies = rows.points[start:stop], rows.copies[start:stop]
-        for strip, squares in tables(points, points):
+        copies = rows.copies[start:stop].astype(float)
+        for strip, squares in rows.within(np.arange(start, stop), slice(start, stop)):
             squares[squares == 0] = FAR
             nearest = squares.min(axis=1)
             terms = np.divide(nearest[:, None], squares, out=squares)
+            np.maximum(terms, 2.0 ** (-FLOOR_BITS / rows.columns), out=terms)
             terms **= rows.columns
             result[:, start:stop][:, strip] = nearest, np.einsum("ij,j->i", terms, copies)
     return result

@@ -15,12 +15,10 @@ from clustergrade.distances.kernels.simd_intrinsics import (
     store,
     total,
 )
-from clustergrade.distances.reachability.state import FAR
+from clustergrade.distances.reachability.state import FAR, FLOOR_BITS
 from clustergrade.utils.typing import Floats, Integers
 
 LANES = LANE_BYTES // 8
-# Powers are floored at 2 to the minus this, short of the slow subnormal numbers.
-_FLOOR_BITS = 1000
 # One scale serves a whole table when that leaves every row's largest term above 2 to the minus
 # this, where the floor is still far below rounding.
 _SHARED_BITS = 800
@@ -42,7 +40,7 @@ def _power(base: Vector, floor: float, exponent: int) -> Vector:
 @lean_kernel
 def merge_sums(into: Floats, at: int, part: Floats, count: int, exponent: int) -> None:
     """Add sums of powers. Each is a pair (scale, sum), and stands for sum / scale**exponent."""
-    floor = 2.0 ** (-_FLOOR_BITS / exponent)
+    floor = 2.0 ** (-FLOOR_BITS / exponent)
     for i in range(0, count, LANES):
         ours, theirs = load(into[0], at + i), load(part[0], i)
         scale = lower(ours, theirs)
@@ -137,7 +135,7 @@ def _sum_table(
     lane_sums: Floats,
     row_sums: Floats,
 ) -> None:
-    floor = 2.0 ** (-_FLOOR_BITS / exponent)
+    floor = 2.0 ** (-FLOOR_BITS / exponent)
     lane_copies, row_copies = weights
     lane_scales, lane_totals = lane_sums[0], lane_sums[1]
     for at in range(0, width, LANES):

@@ -21,7 +21,7 @@ from clustergrade.distances.reachability.state import (
     sort_within,
     spans,
 )
-from clustergrade.distances.reachability.unique_rows import UniqueRows, tables
+from clustergrade.distances.reachability.unique_rows import UniqueRows
 from clustergrade.distances.row_blocks import take_rows
 from clustergrade.parallel.executor import run
 from clustergrade.utils.typing import Floats, Integers, Mask
@@ -29,6 +29,8 @@ from clustergrade.utils.typing import Floats, Integers, Mask
 # Pairs × (columns + PAIR_OVERHEAD) in a task if nothing could be skipped: about 50 ms.
 TASK_WORK = 1e9
 PAIR_OVERHEAD = 4
+# Up to this many tied edges a row wait to be sorted out with those of all other rows.
+_TIES_PER_ROW = 8
 
 
 class Edges(NamedTuple):
@@ -77,11 +79,12 @@ def first_edges(edges: Edges, groups: Integers, core: Floats, ranks: Integers) -
 
 def lay_out(rows: UniqueRows, core: Floats, order: Integers, segments: Integers) -> EdgeSearch:
     """Take the rows in ``order``, each a group of its own. An edge stays in its segment."""
-    points, padding = take_rows(rows.points, order), 0
-    panels: Floats = np.empty(0)
+    points: Floats = np.empty(0)
+    panels, padding = points, 0
     if rows.compiled:
         from clustergrade.distances.kernels.packing import in_panels
 
+        points = take_rows(rows.points, order)
         panels = in_panels(points, np.zeros(points.shape[1]))
         padding = -len(order) % panels.shape[2]
     starts, stops = spans(segments)
@@ -108,16 +111,21 @@ def by_groups(rows: UniqueRows, core: Floats, members: Integers, groups: Integer
     return sort_within(one_each[groups], core[members])
 
 
-def shortest_edges(search: EdgeSearch, groups: Integers, queries: Integers, grouped: bool) -> Edges:
+def shortest_edges(
+    rows: UniqueRows, search: EdgeSearch, groups: Integers, queries: Integers, grouped: bool
+) -> Edges:
     """The first edge out of each group, from its rows in ``queries``.
 
     Within a segment the rows are in the order of their cores, or ``grouped`` by ``by_groups``.
+    Without kernels they lie as in ``rows``, and a segment is a cluster.
     """
     search.groups[:] = search.lane_groups[: len(groups)] = groups
     search.bounds[:] = FAR
-    if not len(search.panels):
+    if not rows.compiled:
         cuts = np.flatnonzero(np.diff(search.starts[queries])) + 1
-        parts = [edges for part in np.split(queries, cuts) for edges in _compare_all(search, part)]
+        parts = [
+            edges for part in np.split(queries, cuts) for edges in _compare_all(rows, search, part)
+        ]
     else:
         pairs = search.stops[queries] - search.starts[queries]
         work = pairs * (search.points.shape[1] + PAIR_OVERHEAD)
@@ -153,19 +161,25 @@ def _scan(shared: tuple[EdgeSearch, Balls], queries: Integers) -> Edges:
     return Edges(queries, ends, squares).only(ends >= 0)
 
 
-def _compare_all(search: EdgeSearch, queries: Integers) -> Iterator[Edges]:
+def _compare_all(unique: UniqueRows, search: EdgeSearch, queries: Integers) -> Iterator[Edges]:
     """Every edge that ties for its group's shortest so far, from rows that share one segment."""
     start = search.starts[queries[0]]
     segment = slice(start, search.stops[queries[0]])
-    for strip, squares in tables(search.points[queries], search.points[segment]):
+    groups = search.groups[segment].astype(np.min_scalar_type(len(search.groups)))
+    for strip, squares in unique.within(queries, segment):
         rows = queries[strip]
         owners, core = search.groups[rows], search.core[rows]
         lengths = np.maximum(squares, search.core[segment])
-        lengths[owners[:, None] == search.groups[segment]] = FAR
-        np.minimum.at(search.bounds, owners, np.maximum(lengths.min(axis=1), core))
+        np.putmask(lengths, groups[rows - start, None] == groups, FAR)
+        shortest = np.maximum(lengths.min(axis=1), core)
+        np.minimum.at(search.bounds, owners, shortest)
         limits = search.bounds[owners] * TIE_SLACK
-        first, second = np.nonzero(lengths <= np.where(core <= limits, limits, -1)[:, None])
+        leading = np.flatnonzero(shortest <= limits)
+        first, second = np.divmod(
+            np.flatnonzero(lengths[leading] <= limits[leading, None]), len(groups)
+        )
+        first = leading[first]
         edges = Edges(rows[first], start + second, rounded(squares[first, second]))
         # Ties can be as many as the table's cells, and must not pile up over many strips.
-        many = len(rows) < len(queries)
+        many = len(first) > _TIES_PER_ROW * len(rows)
         yield first_edges(edges, search.groups, search.core, search.ranks) if many else edges

@@ -16,6 +16,8 @@ EdgeKey = tuple[float, float, float, int, int]
 
 # Stands for a pair that does not count. Infinity would turn 0 × FAR into NaN.
 FAR = 2.0**1000
+# Powers are floored at 2 to the minus this, short of the slow subnormal numbers.
+FLOOR_BITS = 1000
 # Lengths are compared on their first 38 bits, so that what ties in exact arithmetic still ties
 # after rounding, whatever the data's unit. Two such lengths differ by less than this factor.
 TIE_SLACK = 1 + 2.0**-36

@@ -6,20 +6,32 @@ from typing import NamedTuple
 
 import numpy as np
 
+from clustergrade.distances.backends.base import DistanceBackend
+from clustergrade.distances.backends.generic import SciPyBackend
 from clustergrade.distances.exact_differences import joined
+from clustergrade.distances.metrics.dispatch import plain_backend
 from clustergrade.distances.metrics.magnitudes import near_one
 from clustergrade.distances.partition import Partition
 from clustergrade.distances.reachability.state import sort_within, starts_of_runs
 from clustergrade.distances.row_blocks import Block, cut
 from clustergrade.inputs.arrays.matrix import is_sparse
+from clustergrade.parallel.executor import run
 from clustergrade.utils.typing import Floats, Integers, Mask
 
 # Beside a range of 1, smaller coordinates count as 0: their differences squared would underflow.
 _SMALLEST = 2.0**-440
 # Up to this width NumPy finds the columns' ranges many times faster in a transposed copy.
 _NARROW_COLUMNS = 32
-# Without kernels, tables of distances have at most this many cells: 2 MB.
-_TABLE_CELLS = 1 << 18
+# Without kernels, tables of distances have at most this many cells: 2 MB. Strips of a held table
+# are smaller, and stay in the cache through the several passes that use them.
+_TABLE_CELLS, _CACHED_CELLS = 1 << 18, 1 << 16
+# The clusters' own tables are held if they have at most this many cells in all: 128 MB.
+_HELD_CELLS = 1 << 24
+# From this width on, measuring each pair once by a product beats the kernels, which measure a
+# pair again in every round.
+_TABLES_FROM_COLUMNS = 96
+# So many rows are transposed at once, within the cache.
+_MIRRORED_ROWS = 64
 
 
 class UniqueRows(NamedTuple):
@@ -30,6 +42,39 @@ class UniqueRows(NamedTuple):
     copies: Integers
     columns: int
     compiled: bool
+    held: list[Floats]  # each cluster's squared distances, or none at all
+
+    def within(self, rows: Integers, cluster: slice) -> Iterator[tuple[slice, Floats]]:
+        """Squared distances from some rows of a cluster to all of it, a strip at a time.
+
+        A pair has the same bits from both ends, since a tree's edges must sort in one order.
+        """
+        width = cluster.stop - cluster.start
+        if self.held:
+            table = self.held[self.clusters[cluster.start]]
+            for strip in cut(len(rows), max(1, _CACHED_CELLS // width)):
+                yield strip, table.take(rows[strip] - cluster.start, axis=0)
+            return
+        backend, members = _backend(self.points, products=False), self.points[cluster]
+        for strip in cut(len(rows), max(1, _TABLE_CELLS // width)):
+            yield strip, backend.table(self.points[rows[strip]], members)
+
+    def between(self, left: Integers, right: Integers) -> Floats:
+        """Squared distances of any rows, without the vector kernels."""
+        return _backend(self.points).table(self.points[left], self.points[right])  # type: ignore[no-any-return]
+
+
+def _backend(points: Block, products: bool = True) -> DistanceBackend:
+    if is_sparse(points):
+        from clustergrade.distances.backends.sparse import SparseBackend
+
+        return SparseBackend("sqeuclidean")
+    columns = points.shape[1]
+    return (
+        plain_backend("sqeuclidean", columns)
+        if products
+        else SciPyBackend("sqeuclidean", columns, {})
+    )
 
 
 def unique_rows(partition: Partition, kept: Mask) -> UniqueRows:
@@ -45,21 +90,23 @@ def unique_rows(partition: Partition, kept: Mask) -> UniqueRows:
         order, new = _sort_dense(points, clusters)
     firsts, copies = order[new], np.diff(np.flatnonzero(new), append=len(new))
     points = points[firsts] if is_sparse(points) else points.take(firsts, axis=0)
-    compiled = partition.space.points.compiled and not is_sparse(points)
-    return UniqueRows(points, clusters[firsts], copies, partition.space.matrix.shape[1], compiled)
+    clusters, columns = clusters[firsts], partition.space.matrix.shape[1]
+    sizes, dense = np.bincount(clusters), not is_sparse(points)
+    compiled, held = dense and partition.space.points.compiled, []
+    if dense and sizes @ sizes <= _HELD_CELLS and (not compiled or columns >= _TABLES_FROM_COLUMNS):
+        blocks = np.split(points, sizes.cumsum()[:-1])
+        compiled, held = False, list(run(_own_table, blocks, title="Measuring distances"))
+    return UniqueRows(points, clusters, copies, columns, compiled, held)
 
 
-def tables(left: Block, right: Block) -> Iterator[tuple[slice, Floats]]:
-    """Squared distances without the vector kernels, a strip of left rows at a time."""
-    for strip in cut(left.shape[0], max(1, _TABLE_CELLS // right.shape[0])):
-        if is_sparse(left):
-            from clustergrade.distances.backends.sparse import SparseBackend
-
-            yield strip, SparseBackend("sqeuclidean").table(left[strip], right)
-        else:
-            from scipy.spatial.distance import cdist
-
-            yield strip, cdist(left[strip], right, "sqeuclidean")
+def _own_table(_: None, block: Floats) -> Floats:
+    """One triangle serves for both, which a product may round differently."""
+    table = _backend(block).table(block, block)
+    for strip in cut(len(table), _MIRRORED_ROWS):
+        corner = table[strip, strip]
+        np.minimum(corner, corner.T, out=corner)
+        table[strip.stop :, strip] = table[strip, strip.stop :].T
+    return table  # type: ignore[no-any-return]
 
 
 def _rescaled(points: Floats) -> Floats:
@@ -79,10 +126,11 @@ def _sort_dense(points: Floats, clusters: Integers) -> tuple[Integers, Mask]:
     order = sort_within(clusters, points[:, 0])
     new = starts_of_runs(clusters[order]) | starts_of_runs(points[order, 0])
     tied = _in_long_runs(new)
-    for column in points.T[1:]:
+    later = tied[~new[tied]]
+    for column in np.flatnonzero((points[order[later]] != points[order[later - 1]]).any(axis=0)):
         if len(tied) == 0:
             break
-        values = column[order[tied]]
+        values = points[order[tied], column]
         if (starts_of_runs(values) & ~new[tied]).any():
             within = sort_within(np.cumsum(new[tied]), values)
             order[tied] = order[tied[within]]

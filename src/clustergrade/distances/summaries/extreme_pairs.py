@@ -121,6 +121,8 @@ def _radii(partition: Partition) -> Floats:
 
 def widest_pair(partition: Partition) -> float:
     """No pair is wider than the sum of its distances to the centroid."""
+    if partition.paired.widest is not None:
+        return partition.paired.widest
     if not _worth_searching(
         partition, partition.k, float(partition.counts @ (partition.counts / 2))
     ):
@@ -135,6 +137,8 @@ def widest_pair(partition: Partition) -> float:
 
 def closest_pair(partition: Partition) -> float:
     """No pair is closer than its gap along the line between the two centroids."""
+    if partition.paired.closest is not None:
+        return partition.paired.closest
     all_pairs = float(partition.counts.sum()) ** 2 / 2
     if partition.k > _MOST_CLUSTERS or not _worth_searching(partition, 2 * partition.k, all_pairs):
         return between_within.lowest_between(partition, "least")
