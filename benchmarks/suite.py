@@ -50,16 +50,9 @@ def ready_made(X):
     yield "HDBSCAN, noise given to the nearest cluster", labels
 
 
-def ours(X, references):
+def ours(X):
     found = cg.find(X, raw=True)
-    yield "**`find(X, raw=True)`**", found.labels
-    scored = [each for each in found._search.candidates if each.codes is not None]
-    for index in "silhouette", "dbcv":
-        rated = [each for each in scored if each.scores[index].value is not None]
-        best = max(rated, key=lambda each, index=index: each.scores[index].value)
-        yield f"Our candidates, highest {index}", best.codes
-    best = max(scored, key=lambda each: agreement(each.codes, references))
-    yield "Our best candidate, chosen with the answer known", best.codes
+    return "**`find(X, raw=True)`**", found.labels
 
 
 def main():
@@ -70,7 +63,7 @@ def main():
     options, table = parser.parse_args(), {}
     warnings.simplefilter("ignore")
     for name, X, references in sets(options.path):
-        for method, labels in [*([] if options.ours_only else ready_made(X)), *ours(X, references)]:
+        for method, labels in [*([] if options.ours_only else ready_made(X)), ours(X)]:
             table.setdefault(method, []).append(agreement(labels, references))
         if options.each:
             print(f"{name:28}", *(f"{scores[-1]:.2f}" for scores in table.values()), flush=True)

@@ -31,7 +31,7 @@ def _cluster(sample: WorkingSample, setting: Setting) -> Clustering:
 def _communities(sample: WorkingSample, resolution: float) -> Integers:
     weights, nodes = sample.graph.weights, len(sample.counted)
     parts = weights.indptr.astype(np.int64), weights.indices.astype(np.int32), weights.data
-    found = leiden_csr(*parts, nodes, resolution=resolution, iterations=1, seed=sample.seed)[1]
+    found = leiden_csr(*parts, nodes, resolution=resolution, iterations=2, seed=sample.seed)[1]
     labels = np.empty(nodes, np.int32)
     labels[list(found)] = list(found.values())
     return np.unique(labels, return_inverse=True)[1]

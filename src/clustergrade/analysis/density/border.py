@@ -1,5 +1,6 @@
 """The border test: how much thinner the rows lie between two clusters than inside them."""
 
+from math import inf, log
 from typing import NamedTuple
 
 import numpy as np
@@ -39,7 +40,14 @@ class Border(NamedTuple):
     line: Dip
     straightness: float
     plane: Dip
-    neck: float
+    rows: int  # of the smaller cluster
+    links: float
+    thinness: float
+
+    @property
+    def neck(self) -> float:
+        expected = (1 - self.thinness) * log(self.rows) + LINKS - THIN * self.thinness
+        return expected - log(max(self.links, 1))
 
     @property
     def strength(self) -> float:
@@ -64,7 +72,9 @@ class Border(NamedTuple):
 
 
 # For clusters too small to show anything.
-NO_VALLEY = Border(Dip(np.ones(1, int), np.ones(1)), 1.0, Dip(np.ones(1, int), np.ones(1)), -SURE)
+NO_VALLEY = Border(
+    Dip(np.ones(1, int), np.ones(1)), 1.0, Dip(np.ones(1, int), np.ones(1)), 1, inf, 0.0
+)
 
 
 def measure(first: Doubles, second: Doubles, links: int, thinness: float, laid_out: bool) -> Border:
@@ -78,13 +88,13 @@ def measure(first: Doubles, second: Doubles, links: int, thinness: float, laid_o
     counts = rows >> np.arange(1, rows.bit_length())
     counts = np.unique(counts[(counts >= HANDFUL * 0.8) | (counts == counts[0])].clip(1, _FULLEST))
     curve = _curve(first, second)
-    thinness = max(thinness, curve)
-    expected = (1 - thinness) * np.log(rows) + LINKS - THIN * thinness
     return Border(
         _dip(sides[0][:, :1], sides[1][:, :1], counts[-1:]),
         _straightness(*sides) * (1 - curve),
         _dip(*sides, counts[::-1]),
-        float(expected - np.log(max(links, 1))),
+        rows,
+        links,
+        max(thinness, curve),
     )
 
 

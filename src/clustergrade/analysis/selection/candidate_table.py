@@ -34,13 +34,16 @@ class FitScores:
     ) -> None:
         self.space, self.sample, self.exact, self._nearest = space, sample, exact, nearest
         self._weights = weights
+        self._winner: Fit | None = None
         self._scores: dict[tuple[object, str, bool, bool], Score] = {}
         self._latest: tuple[Fit, Scoresheet, Assigner | None] | None = None
 
     def extended(self, fit: Fit) -> tuple[Scoresheet, Assigner | None]:
         """Only the latest is kept, since a sheet holds several numbers for every row."""
         if (latest := self._latest) is None or latest[0] is not fit:
-            codes, assigner = extended(self.space, self.sample, self._nearest, fit)
+            codes, assigner = extended(
+                self.space, self.sample, self._nearest, fit, fit is self._winner
+            )
             sheet = Scoresheet(
                 self.space, codes, self.exact, self.sample.seed, weights=self._weights
             )
@@ -54,7 +57,8 @@ class FitScores:
         assert fit.labels is not None
         sampled = sampled and self._weights is None and not (self.sample.complete or self.exact)
         choosing = choosing and bool(fit.labels.min() < 0)
-        same = fit if fit.model and not self.sample.complete else by_size(fit.labels).tobytes()
+        own = (fit.model or fit is self._winner) and not self.sample.complete
+        same = (fit, fit is self._winner) if own else by_size(fit.labels).tobytes()
         if (key := (same, index, sampled, choosing)) not in self._scores:
             try:
                 sheet = Scoresheet(self._part, fit.labels) if sampled else self.extended(fit)[0]
@@ -71,6 +75,7 @@ class FitScores:
         self, reasons: dict[Fit, str | None], shown: Collection[Fit], by: str
     ) -> list[Candidate]:
         """``reasons`` has every fit, the winner first. It is scored last, to keep its sheet."""
+        self._winner, self._latest = next(iter(reasons)), None
         return [
             self._candidate(fit, reason, fit in shown, by)
             for fit, reason in reversed(reasons.items())

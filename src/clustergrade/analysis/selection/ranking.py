@@ -26,14 +26,19 @@ class Merit:
 
     def __init__(self, sample: WorkingSample, consensus: Consensus, labels: Integers) -> None:
         self.borders = Borders(sample, labels)
-        inside, by_chance = sample.graph.mixing(self.borders.codes)
         self.agreement, self.cuts = consensus.agreement(labels), 0.0
-        self.support = (
-            self.agreement
-            + constants.MODULARITY_WEIGHT * (inside - constants.RESOLUTION * by_chance)
-            + constants.MIXTURE_WEIGHT * consensus.with_mixture(labels)
-        )
+        self._mixing = sample.graph.mixing(self.borders.codes)
+        self._mixture = consensus.with_mixture(labels)
         self._untested: list[tuple[float, int]] | None = None
+
+    @property
+    def support(self) -> float:
+        modularity = self._mixing[0] - constants.RESOLUTION * self._mixing[1]
+        return (
+            self.agreement
+            + constants.MODULARITY_WEIGHT * modularity
+            + constants.MIXTURE_WEIGHT * self._mixture
+        )
 
     @property
     def value(self) -> float:
