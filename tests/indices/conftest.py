@@ -28,6 +28,7 @@ def path(request, monkeypatch):
     monkeypatch.setattr(row_blocks, "_FEWEST_VALUES", 1 << 11)
     monkeypatch.setattr(prune_plan, "_WORTH_SHARING", 2e5)
     monkeypatch.setattr(prune_plan, "_PAIRS_PER_ROW", 0)
+    monkeypatch.setattr(prune_plan, "_ODDS", 0)
     for module in tile_schedule, prune_plan, extreme_pairs:
         monkeypatch.setattr(module, "TILE_OVERHEAD", 1.0)
     monkeypatch.setattr(extreme_pairs, "_SEED_ROWS", 2)

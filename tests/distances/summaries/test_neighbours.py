@@ -42,6 +42,15 @@ def test_compiled_tiles_find_the_same_neighbours(dtype):
     assert np.allclose(np.take_along_axis(table, found.rows[:200], 1), found.distances[:200])
 
 
+@pytest.mark.parametrize("order", [np.arange(300), np.random.default_rng(2).permutation(300)])
+def test_sorted_and_shuffled_rows_in_tiles_much_wider_than_the_lists(order):
+    X = (order // 3.0)[:, None]
+    space = MetricSpace(X)
+    space.backend.table_side = 16
+    table = cdist(X, X) + np.diag(np.full(len(X), np.inf))
+    assert np.array_equal(nearest_neighbours(space, 3).rows, table.argsort(1, kind="stable")[:, :3])
+
+
 def test_nearest_among_gives_places_in_the_targets():
     queries, targets = np.arange(0, 90, 2), np.arange(89, 10, -1)
     found = nearest_among(in_small_tiles(TIED, "manhattan"), queries, targets, 3)

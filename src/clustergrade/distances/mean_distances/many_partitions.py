@@ -82,7 +82,7 @@ def _one_pass(partitions: Sequence[Partition], means: bool, extremes: bool) -> N
     clusters = clusters.astype(np.min_scalar_type(-int(firsts[-1])))
     # With like rows side by side, a tile meets few clusters. Rows that are never clustered go.
     order = np.lexsort(codes[::-1])
-    order = order[(codes >= 0).any(axis=0)[order]]
+    order = order[codes.max(axis=0)[order] >= 0]
     weights = None
     if any(each.weights is not None for each in partitions):
         ones = np.ones(space.rows)

@@ -21,6 +21,9 @@ _BOUND_COST = 4.0
 # Sharing pairs between two clusters takes three more tiles, and lays their rows out once more.
 # Laying out a row costs about as much as this many pairs.
 _WORTH_SHARING, _PAIRS_PER_ROW = 4 * TILE_OVERHEAD, 100
+# Bounds are paid for before it is known what they save. On real data that is often nothing, so
+# they are tried only where they could save this many times their price.
+_ODDS = 3
 
 
 class RowClusterPairs(NamedTuple):
@@ -71,6 +74,8 @@ def all_unpruned(partition: Partition) -> RowClusterPairs | None:
     spare -= 2 * k * TILE_OVERHEAD + rows * k * (cost + _BOUND_COST)
     # At best each row needs the smallest cluster, and shares those pairs.
     if rows * float(partition.counts.min()) / 2 * cost + bounds_work(partition) >= spare:
+        return None
+    if (bounds_work(partition) + 2 * k * TILE_OVERHEAD) * _ODDS > spare:
         return None
     bounds, copies = bounds_for(partition), rows / _PROBED_ROWS
     probed = partition.order[np.arange(_PROBED_ROWS) * rows // _PROBED_ROWS]

@@ -35,13 +35,15 @@ def _plain_sums(rows: UniqueRows) -> Floats:
     result = np.empty((2, len(rows.clusters)))
     for start, stop in pairwise([0, *np.cumsum(np.bincount(rows.clusters))]):
         copies = rows.copies[start:stop].astype(float)
-        for strip, squares in rows.within(np.arange(start, stop), slice(start, stop)):
+        cluster = slice(start, stop)
+        for strip in rows.strips(np.arange(start, stop), cluster):
+            squares = rows.within(strip, cluster)
             squares[squares == 0] = FAR
             nearest = squares.min(axis=1)
             terms = np.divide(nearest[:, None], squares, out=squares)
             np.maximum(terms, 2.0 ** (-FLOOR_BITS / rows.columns), out=terms)
             terms **= rows.columns
-            result[:, start:stop][:, strip] = nearest, np.einsum("ij,j->i", terms, copies)
+            result[:, strip] = nearest, np.einsum("ij,j->i", terms, copies)
     return result
 
 

@@ -166,12 +166,17 @@ def _compare_all(unique: UniqueRows, search: EdgeSearch, queries: Integers) -> I
     start = search.starts[queries[0]]
     segment = slice(start, search.stops[queries[0]])
     groups = search.groups[segment].astype(np.min_scalar_type(len(search.groups)))
-    for strip, squares in unique.within(queries, segment):
-        rows = queries[strip]
+    # Likely rows go first, and lower the bounds that spare the others.
+    for strip in unique.strips(queries[search.floors[queries].argsort()], segment):
+        rows = strip[search.floors[strip] <= search.bounds[search.groups[strip]] * TIE_SLACK]
+        if not len(rows):
+            continue
+        squares = unique.within(rows, segment)
         owners, core = search.groups[rows], search.core[rows]
         lengths = np.maximum(squares, search.core[segment])
         np.putmask(lengths, groups[rows - start, None] == groups, FAR)
         shortest = np.maximum(lengths.min(axis=1), core)
+        search.floors[rows] = shortest / TIE_SLACK
         np.minimum.at(search.bounds, owners, shortest)
         limits = search.bounds[owners] * TIE_SLACK
         leading = np.flatnonzero(shortest <= limits)

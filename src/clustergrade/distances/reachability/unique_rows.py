@@ -1,6 +1,5 @@
 """Each cluster's distinct rows, in an order that owes nothing to the order they came in."""
 
-from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -44,20 +43,20 @@ class UniqueRows(NamedTuple):
     compiled: bool
     held: list[Floats]  # each cluster's squared distances, or none at all
 
-    def within(self, rows: Integers, cluster: slice) -> Iterator[tuple[slice, Floats]]:
-        """Squared distances from some rows of a cluster to all of it, a strip at a time.
+    def strips(self, rows: Integers, cluster: slice) -> list[Integers]:
+        """``rows`` cut so that each part's table ``within`` the cluster stays in the cache."""
+        cells = _CACHED_CELLS if self.held else _TABLE_CELLS
+        return [rows[at] for at in cut(len(rows), max(1, cells // (cluster.stop - cluster.start)))]
+
+    def within(self, rows: Integers, cluster: slice) -> Floats:
+        """Squared distances from some rows of a cluster to all of it.
 
         A pair has the same bits from both ends, since a tree's edges must sort in one order.
         """
-        width = cluster.stop - cluster.start
         if self.held:
-            table = self.held[self.clusters[cluster.start]]
-            for strip in cut(len(rows), max(1, _CACHED_CELLS // width)):
-                yield strip, table.take(rows[strip] - cluster.start, axis=0)
-            return
-        backend, members = _backend(self.points, products=False), self.points[cluster]
-        for strip in cut(len(rows), max(1, _TABLE_CELLS // width)):
-            yield strip, backend.table(self.points[rows[strip]], members)
+            return self.held[int(self.clusters[cluster.start])][rows - cluster.start]
+        backend = _backend(self.points, products=False)
+        return backend.table(self.points[rows], self.points[cluster])  # type: ignore[no-any-return]
 
     def between(self, left: Integers, right: Integers) -> Floats:
         """Squared distances of any rows, without the vector kernels."""

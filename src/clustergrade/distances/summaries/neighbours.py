@@ -48,8 +48,8 @@ class _Shortlist:
         near = table < (limits[:, None] if across else limits)
         if np.count_nonzero(near) > _CROWDED * self.places.size:
             columns, least = _least(np.ascontiguousarray(table if across else table.T), count)
-            queries = np.arange(len(limits)).repeat(columns.shape[1])
-            return _Offer(queries, columns.ravel() + first, least.ravel())
+            lines = np.arange(len(limits)).repeat(columns.shape[1])
+            return _Offer(lines, columns.ravel() + first, least.ravel())
         rows, columns = np.divmod(np.flatnonzero(near), table.shape[1])
         queries, places = (rows, columns) if across else (columns, rows)
         return _Offer(queries, places + first, table[rows, columns])
@@ -64,9 +64,8 @@ class _Shortlist:
         if self._waiting:
             self._merge()
         order = self.distances.argsort(axis=1, kind="stable")
-        return Neighbours(
-            np.take_along_axis(self.places, order, 1), np.take_along_axis(self.distances, order, 1)
-        )
+        distances = np.take_along_axis(self.distances, order, 1).astype(np.float64, copy=False)
+        return Neighbours(np.take_along_axis(self.places, order, 1), distances)
 
     def _merge(self) -> None:
         queries, places, distances = map(np.concatenate, zip(*self._waiting, strict=True))
