@@ -54,7 +54,8 @@ class UniqueRows(NamedTuple):
         A pair has the same bits from both ends, since a tree's edges must sort in one order.
         """
         if self.held:
-            return self.held[int(self.clusters[cluster.start])][rows - cluster.start]
+            table = self.held[self.clusters[cluster.start]]
+            return np.asarray(table.take(rows - cluster.start, axis=0))
         backend = _backend(self.points, products=False)
         return backend.table(self.points[rows], self.points[cluster])  # type: ignore[no-any-return]
 
