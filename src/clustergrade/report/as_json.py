@@ -90,7 +90,7 @@ def scores(results: "Mapping[str, Score]") -> Scores:
 
 
 def _candidate(each: "Candidate") -> dict[str, object]:
-    fields = ("name", "algorithm", "k", "settings", "clustered", "reason")
+    fields = ("name", "algorithm", "k", "settings", "clustered", "stability", "kept", "reason")
     return {field: getattr(each, field) for field in fields} | {**scores(each.scores)}
 
 

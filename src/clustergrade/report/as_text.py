@@ -3,6 +3,7 @@
 import io
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from itertools import accumulate
 
 from rich.cells import cell_len
 from rich.console import Console, ConsoleOptions, RenderableType
@@ -125,7 +126,7 @@ def _search(report: Report, everything: bool) -> Section:
     brief = not everything and len(shown) > WHOLE_SWEEP
     if brief:
         shown = tables.best(report.search, BEST_CANDIDATES)
-    section: Section = [FittedTable(tables.candidates(shown, brief=brief))]
+    section: Section = [FittedTable(tables.candidates(shown, brief=brief), spill=everything)]
     said = wording.blanks(report, shown)
     if everything:
         section += [bullet(each.name, each.reason) for each in tried if each.reason]
@@ -182,23 +183,36 @@ def bullet(name: str, text: str) -> Table:
 
 @dataclass
 class FittedTable:
-    """Words wrap and figures never do. The columns move closer before any word is broken."""
+    """Words wrap and figures never do. The columns move closer before any word is broken.
+
+    Figures that still do not fit go into a second table, or without ``spill`` are left out.
+    """
 
     text: TextTable
+    spill: bool = True
 
     def __rich_console__(self, console: Console, options: ConsoleOptions) -> Iterator[Table]:
         titles = {index.title for index in INDICES.values()}
-        text, columns, needed = self.text, [], 0
+        text, columns, widths = self.text, [], []
         for title, align, *cells in zip(text.header, text.align, *text.rows, strict=True):
-            heading = title.replace("-", "-\n", 1) if title in titles else visible(title)
+            heading = visible(title)
+            if title in titles:
+                heading = title.replace("-", "-\n", 1).replace(" ", "\n", 1)
             if align == "l":
                 columns.append(Column(Text(heading), overflow="fold"))
             else:
                 columns.append(Column(Text(heading), justify="right", no_wrap=True))
-            widest = max(map(cell_len, [*heading.split("\n"), *cells]))
-            needed += min(widest, PROSE_WIDTH) + 2
-        gap = 2 if needed - 2 <= options.max_width else 1
-        table = Table(*columns, box=None, padding=(0, gap, 0, 0), pad_edge=False)
+            widths.append(min(max(map(cell_len, [*heading.split("\n"), *cells])), PROSE_WIDTH))
+        fitting = len(columns)
+        if "l" not in text.align[1:]:
+            ends = accumulate(width + 1 for width in widths)
+            fitting = max(2, sum(end - 1 <= options.max_width for end in ends))
+        gap = 2 if sum(widths[:fitting]) + 2 * (fitting - 1) <= options.max_width else 1
+        table = Table(*columns[:fitting], box=None, padding=(0, gap, 0, 0), pad_edge=False)
         for row in text.rows:
-            table.add_row(*map(prose, row))
+            table.add_row(*map(prose, row[:fitting]))
         yield table
+        if self.spill and fitting < len(columns):
+            header, *rows = ([row[0], *row[fitting:]] for row in (text.header, *text.rows))
+            rest = TextTable(header, text.align[0] + text.align[fitting:], rows)
+            yield from FittedTable(rest).__rich_console__(console, options)

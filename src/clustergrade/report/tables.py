@@ -200,6 +200,10 @@ def candidates(
         for name, index in INDICES.items()
         if index.can_choose or not brief
     ]
+    columns += [
+        ("Stability", "r", [number(each.stability, 2) for each in shown]),
+        ("Kept", "r", [number(each.kept, 2) for each in shown]),
+    ]
     if reasons:
         columns.append(("Outcome", "l", [each.reason or "chosen" for each in shown]))
     return _grid(columns)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from matplotlib.axes import Axes
 
 from clustergrade.indices.registry import INDICES
-from clustergrade.report.plots import candidates, partition
+from clustergrade.report.plots import candidates, partition, tree
 from clustergrade.report.plots.style import WIDTH_INCHES
 from clustergrade.report.report import Report
 
@@ -58,6 +58,15 @@ def catalogue(report: Report, index: str | None = None) -> dict[str, Plot]:
             " blue is below it.",
             1.8 + LINE * len(shown) if tall else max(2.7, 1.2 + 0.24 * len(columns)),
             partial(partition.profiles, report),
+        )
+    if len(layers := tree.columns(report)) > 1:
+        plots["tree"] = Plot(
+            "Tree",
+            f"A block is a {noun}, as tall as it has rows, and a ribbon the rows that two share."
+            " Dark blocks are sound: their rows' nearest neighbours lie inside. Many crossing"
+            " ribbons mean that the division is arbitrary.",
+            min(7.5, max(4.0, 1.5 + LINE * len(layers[-1].names))),
+            partial(tree.tree, report),
         )
     indices = [index] if index else candidates.scored_indices(report)
     rows = -(-len(indices) // 2)
