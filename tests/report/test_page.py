@@ -39,7 +39,7 @@ def pages():
     }
 
 
-@pytest.mark.parametrize(("verb", "plots"), [("grade", 4), ("compare", 5), ("find", 6)])
+@pytest.mark.parametrize(("verb", "plots"), [("grade", 4), ("compare", 6), ("find", 6)])
 def test_users_text_stays_text_and_nothing_is_fetched(pages, verb, plots):
     page = Parsed(pages[verb])
     assert "script" not in page.tags
@@ -99,5 +99,5 @@ def test_the_reports_open_in_chromium_without_errors_or_requests(pages, tmp_path
     assert complaints
     assert [line for line in complaints if "control.png" not in line] == []
     seen = json.loads(html.unescape(re.search(r"<pre>(.*?)</pre>", opened.stdout)[1]))
-    for verb, plots in {"grade": 4, "compare": 5, "find": 6}.items():
+    for verb, plots in {"grade": 4, "compare": 6, "find": 6}.items():
         assert seen[verb] == {"drawn": plots, "overflow": 0, "fetched": 0}

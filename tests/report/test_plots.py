@@ -1,4 +1,5 @@
 import itertools
+import pickle
 
 import numpy as np
 import pytest
@@ -85,6 +86,43 @@ def test_a_sampled_map_loses_no_small_cluster(monkeypatch, columns):
     assert len(view.codes) < 35
     assert np.bincount(view.codes)[1] == 2
     assert np.bincount(view.codes)[2] >= 5
+
+
+@pytest.mark.parametrize("metric", ["euclidean", "cityblock"])
+def test_the_map_of_wide_data_keeps_apart_what_two_axes_mix(metric):
+    labels = np.repeat(np.arange(15), 10)
+    values = np.eye(30)[labels] + np.random.default_rng(0).normal(0, 0.1, (150, 30))
+    values[1] = values[0]
+    result = pickle.loads(pickle.dumps(cg.grade(values, labels, metric=metric)))
+    ax, data = drawn(result, "map"), result._report.plot_data
+    assert "not sizes or distances" in ax.get_title("left")
+    assert [text.get_text() for text in ax.texts] == [str(code) for code in range(15)]
+    flat, laid_out = (cg.silhouette_score(v.points, v.codes) for v in (data.view, data.projection))
+    assert flat < 0.3 < 0.6 < laid_out
+    assert len(np.unique(data.projection.points, axis=0)) == 149
+
+
+def test_the_tree_joins_blocks_by_the_rows_that_they_share():
+    values, fine = blobs()
+    stray = np.where(np.arange(120) < 10, -1, np.arange(120) % 4)
+    result = cg.compare(values, {"stray": stray, "fine": fine, "coarse": fine > 0})
+    ax = drawn(result, "tree")
+    titles = [label.get_text().split()[0] for label in ax.get_xticklabels()]
+    assert titles == ["coarse", "fine", "stray"]
+    coarse, middle, mixed = ax.containers
+    row = coarse[0].get_height() / 60
+    assert [block.get_height() / row for block in middle] == pytest.approx([60, 40, 20])
+    assert mixed[-1].get_height() / row == pytest.approx(10)  # noise
+    ribbons = [path.vertices[:-1, 1] for path in ax.collections[0].get_paths()]
+    assert [(ys[-1] - ys[0]) / row for ys in ribbons] == pytest.approx([60, 40, 20])
+    assert [ys[15] for ys in ribbons] == pytest.approx([block.get_y() for block in middle])
+    assert sum(middle[0].get_facecolor()) < sum(mixed[0].get_facecolor())  # sound is dark
+
+
+def test_the_tree_of_a_search_has_a_column_for_each_level(found):
+    titles = [label.get_text() for label in drawn(found, "tree").get_xticklabels()]
+    assert titles == [f"k={k}" for k in found.levels["k"]]
+    assert "tree" not in catalogue(found.grade._report)
 
 
 def test_every_index_is_drawn_against_k_with_the_baseline(found):

@@ -49,8 +49,8 @@ class Result:
         """Draw one plot on ``ax``, or on a new figure, and return the axes.
 
         ``kind`` is "silhouette", "map", "overlap" or "profiles"; ``compare`` and ``find`` add
-        "candidates", and ``find`` adds "k". Those two have a panel for every index, or only for
-        ``index``.
+        "tree" and "candidates", and ``find`` adds "k". The last two have a panel for every index,
+        or only for ``index``.
         """
         from clustergrade.report.plots.catalogue import draw
 

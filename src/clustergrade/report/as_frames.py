@@ -27,18 +27,19 @@ def _index(labels: Sequence[Hashable], name: str | None = None) -> "pd.Index[Any
 def clusters(report: Report) -> pd.DataFrame:
     frame = pd.DataFrame(report.clusters, columns=Cluster._fields).astype({"scatter": float})
     frame = frame.drop(columns="name").set_axis(_index(report.plot_data.names, "cluster"))
-    frame = frame.assign(**_about(report))
+    frame = _with_topics(frame, report)
     return frame.assign(estimated=True) if report.estimated else frame
 
 
-def _about(report: Report) -> dict[str, list[list[Hashable]]]:
+def _with_topics(frame: pd.DataFrame, report: Report) -> pd.DataFrame:
     plot_data, index = report.plot_data, report.plot_data.index
-    about: dict[str, list[list[Hashable]]] = {
-        "exemplars": [list(rows if index is None else index[rows]) for rows in plot_data.exemplars]
-    }
+    typical = [list(rows if index is None else index[rows]) for rows in plot_data.exemplars]
+    frame["exemplars"] = pd.Series(typical, frame.index)
     if plot_data.topics:
-        about["keywords"] = [list(topic.keywords) for topic in plot_data.topics]
-    return about
+        frame["keywords"] = pd.Series(
+            [list(each.keywords) for each in plot_data.topics], frame.index
+        )
+    return frame
 
 
 def per_input_row(report: Report, values: NDArray[Number], fill: float) -> NDArray[Number]:
@@ -98,7 +99,7 @@ def segments(report: Report) -> pd.DataFrame:
     frame["stability"] = report.search.stability
     frame["traits"] = [tables.traits(each.traits) or report.no_traits for each in described]
     frame["name"] = report.names
-    frame = frame.assign(**_about(report))
+    frame = _with_topics(frame, report)
     medians = pd.DataFrame([each.medians for each in described], index=index)
     return pd.concat([frame, medians.add_prefix("median ")], axis=1)
 

@@ -12,7 +12,7 @@ from clustergrade.report import wording
 from clustergrade.report.report import Intake, Report
 
 if TYPE_CHECKING:
-    from clustergrade.analysis.selection.results import Candidate, Ranking, Search
+    from clustergrade.analysis.selection.results import Candidate, Labeling, Ranking, Search
     from clustergrade.indices.scoresheet import Score
 
 Json: TypeAlias = "dict[str, Json] | list[Json] | str | float | None"
@@ -138,8 +138,17 @@ def _ranking(ranking: "Ranking") -> dict[str, object]:
     return {
         "best": ranking.winner.name,
         "candidates": [_candidate(each) for each in ranking.candidates],
+        "labelings": {each.candidate: _by_cluster(each) for each in ranking.labelings},
         "agreement": {name: dict(zip(names, row, strict=True)) for name, row in rows},
     }
+
+
+def _by_cluster(labeling: "Labeling") -> list[dict[str, object]]:
+    figures = {"stability": labeling.stability, "kept": labeling.kept}
+    return [
+        {"cluster": name} | {key: None if by is None else by[code] for key, by in figures.items()}
+        for code, name in enumerate(labeling.names)
+    ]
 
 
 def _plain(value: object) -> Json:

@@ -72,7 +72,9 @@ def _sections(report: Report, everything: bool) -> Iterator[Section]:
     clusters = tables.clusters(report, None if everything else MAX_CLUSTERS)
     whose = [prose(f"Clusters of {report.ranking.winner.name}", "bold")] if report.ranking else []
     yield [*whose, FittedTable(clusters), *more_line(clusters.hidden, f"smaller {report.noun}")]
-    if topics := tables.topics(report, None if everything else MAX_CLUSTERS, int(everything)):
+    topics = tables.topics(report, None if everything else MAX_CLUSTERS, int(everything))
+    # The segments of an embedding are named by their keywords already.
+    if topics and (everything or not report.search or report.no_traits):
         yield [FittedTable(topics)]
     if report.search:
         yield _portraits(report, everything)

@@ -76,6 +76,13 @@ def clusters(report: Report, limit: int | None) -> TextTable:
             ("Scatter", "r", [number(each.scatter) for each in shown]),
             ("Nearest", "l", [shorten(each.nearest, NAME_WIDTH) for each in shown]),
         ]
+    if report.ranking:
+        best = report.ranking.labelings[0]
+        columns[-1:-1] = [
+            (title, "r", [f"{values[code]:.2f}".replace("nan", BLANK) for code in codes])
+            for title, values in (("Stability", best.stability), ("Kept", best.kept))
+            if values is not None
+        ]
     return _grid(columns, len(report.clusters) - len(shown))
 
 

@@ -20,7 +20,7 @@ _LEAST_SHARE, _LEAST_RATIO = 0.05, 2.0
 _STOP_WORD_WEIGHT = 0.25
 # Whatever holds a digit, and e-mail addresses, handles, web addresses and folders.
 _NO_WORD = r"\S*(?:[@\pN\\]|\w\.\w\w+\b|/\S*/)\S*"
-_BETWEEN_WORDS = r"\B['’]|['’]\B|[^\pL\pM'’]+"
+_BETWEEN_WORDS = r"^['’]+|['’]+$|['’]*[^\pL\pM'’][^\pL\pM]*"
 
 
 class Topic(NamedTuple):
@@ -52,8 +52,10 @@ def topics(
     found = []
     for size, words, rows in zip(sheet.sizes, _keywords(texts, sheet, seed), typical, strict=True):
         said = dict.fromkeys(" ".join(next(quoted).split()) for _ in rows)
-        quotes = [text for text in said if text and not is_personal("", [text])][:MOST_QUOTES]
-        found.append(Topic(words, quotes) if size >= LEAST_DESCRIBED else Topic([], []))
+        quotes = [text for text in said if text and not is_personal("", [text, *text.split()])]
+        found.append(
+            Topic(words, quotes[:MOST_QUOTES]) if size >= LEAST_DESCRIBED else Topic([], [])
+        )
     return found
 
 

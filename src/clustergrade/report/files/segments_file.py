@@ -116,10 +116,7 @@ def _summary(report: Report) -> dict[str, list[_Cell]]:
     assert report.search
     clusters = report.clusters
     suffix, topics = "_estimated" * report.estimated, report.plot_data.topics
-    words: dict[str, list[_Cell]] = {}
-    if topics:
-        words["keywords"] = [", ".join(topic.keywords) for topic in topics]
-    return {
+    summary: dict[str, list[_Cell]] = {
         "segment": [
             each.name if isinstance(each.name, int) else str(each.name) for each in clusters
         ],
@@ -129,7 +126,10 @@ def _summary(report: Report) -> dict[str, list[_Cell]]:
         f"silhouette{suffix}": _rounded([each.silhouette for each in clusters], 4),
         "stability": _rounded(report.search.stability.tolist(), 4),
         "traits": [tables.compared(report, code) for code in range(len(clusters))],
-    } | words
+    }
+    if topics:
+        summary["keywords"] = [", ".join(topic.keywords) for topic in topics]
+    return summary
 
 
 def _figures(report: Report, codes: Sequence[int]) -> list[Figure]:
