@@ -27,6 +27,14 @@ import clustergrade as cg
 
 # UMAP changes to approximate neighbours, and so compiles more, from 4,096 rows.
 WARM_UP_ROWS = 4200
+RATIOS = [
+    ("find: s", "umap_hdbscan: s"),
+    ("find: s", "evoc: s"),
+    ("find: s", "tutorial: s"),
+    ("compare: s", "silhouette: loop s"),
+    ("grade: s", "silhouette: scikit-learn s"),
+    ("silhouette: s", "silhouette: scikit-learn s"),
+]
 
 
 class Dataset(NamedTuple):
@@ -98,9 +106,8 @@ def timed(call, *arguments):
 def run_find(data):
     found, seconds = timed(cg.find, data.X)
     row = {"ARI": data.ari(found.labels), "k": str(found.k), "verdict": found.verdict}
-    if hasattr(found, "levels"):
-        picks = (found.pick(k=int(k)) for k in found.levels.reset_index()["k"])
-        row["best level"] = max((data.ari(each.labels) for each in picks), default=row["ARI"])
+    picks = (found.pick(k=k) for k in found.levels["k"] if k != found.k)
+    row["best level"] = max([row["ARI"], *(data.ari(each.labels) for each in picks)])
     return row | {"s": seconds}
 
 
@@ -114,8 +121,45 @@ def run_compare(data):
 def run_grade(data):
     graded, seconds = timed(cg.grade, data.scaled, data.references[0])
     kinds = ", ".join(sorted({each.kind for each in graded.findings}))
-    row = {"verdict": graded.verdict} if hasattr(graded, "verdict") else {}
+    row = {"verdict": graded.verdict}
     return row | {"findings": kinds, "share with findings": float(bool(kinds)), "s": seconds}
+
+
+def run_faults(data):
+    """Whether faults that are planted in the true labels are named, where those are sound."""
+    truth = np.unique(data.references[0], return_inverse=True)[1]
+    if cg.neighbour_purity_score(data.scaled, truth) < 0.85:
+        return dict.fromkeys(["quiet", "shuffled", "joined", "halved"], np.nan)
+    random, (second, largest) = np.random.default_rng(0), np.bincount(truth).argsort()[-2:]
+    shuffled, moved = truth.copy(), random.random(len(truth)) < 0.25
+    shuffled[moved] = random.permutation(truth[moved])
+    halved = np.where(
+        (truth == largest) & (random.random(len(truth)) < 0.5), truth.max() + 1, truth
+    )
+
+    def names(labels, kinds, cluster=None):
+        findings = cg.grade(data.scaled, labels).findings
+        return float(any(f.kind in kinds and cluster in (None, *f.clusters) for f in findings))
+
+    joined = np.where(truth == second, largest, truth)
+    return {
+        "quiet": 1 - names(truth, ["misplaced", "no_structure"]),
+        "shuffled": names(shuffled, ["misplaced"]),
+        "joined": names(joined, ["merged"], largest) if truth.max() > 1 else np.nan,
+        "halved": names(halved, ["split"], largest),
+    }
+
+
+def run_silhouette(data):
+    """Ours, scikit-learn's, and its loop over the pool: what `compare` and `grade` replace."""
+    X, truth = data.scaled.astype(np.float32), data.references[0]
+    ours, theirs = (
+        min(timed(score, X, truth)[1] for _ in range(2))
+        for score in (cg.silhouette_score, silhouette_score)
+    )
+    pool = [labels for labels in data.pool.values() if len(set(labels)) > 1]
+    loop = timed(lambda: [silhouette_score(data.scaled, labels) for labels in pool])[1]
+    return {"s": ours, "scikit-learn s": theirs, "loop s": loop}
 
 
 def peer(cluster):
@@ -126,9 +170,13 @@ def peer(cluster):
     return run
 
 
-METHODS = {"find": run_find, "compare": run_compare, "grade": run_grade} | {
-    cluster.__name__: peer(cluster) for cluster in (leiden, umap_hdbscan, evoc, tutorial)
-}
+METHODS = {
+    "find": run_find,
+    "compare": run_compare,
+    "grade": run_grade,
+    "faults": run_faults,
+    "silhouette": run_silhouette,
+} | {cluster.__name__: peer(cluster) for cluster in (leiden, umap_hdbscan, evoc, tutorial)}
 
 
 def line(*cells):
@@ -175,6 +223,11 @@ def main():
     header("Mean", *means.columns)
     for row in means.itertuples():
         line(*row)
+    large = figures[[len(sets[name].X) >= 2000 for name in figures.index]]
+    header("Speed from 2,000 rows", "Against", "Worst", "Median", "Best")
+    for ours, theirs in RATIOS:
+        if {ours, theirs} <= set(large) and len(large):
+            line(ours, theirs, *(large[theirs] / large[ours]).quantile([0, 0.5, 1]))
 
 
 if __name__ == "__main__":

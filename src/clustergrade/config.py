@@ -12,6 +12,7 @@ class Config(NamedTuple):
     progress: bool = True
     client: Any = None
     device: str | None = None
+    kernels: bool | None = None  # False keeps to NumPy and SciPy; the verbs set it, not the user
 
 
 _DEFAULTS = Config()

@@ -30,7 +30,7 @@ from clustergrade.api.saved.model import Model, Segments, as_model, indexed
 from clustergrade.api.shared_steps import assess
 from clustergrade.api.source import Source
 from clustergrade.api.types import Estimator, Names, Reading, Text, Weight
-from clustergrade.distances.row_blocks import take_rows
+from clustergrade.distances.row_blocks import sparing_the_compiler, take_rows
 from clustergrade.inputs.arrays.labels import NOISE, Labels
 from clustergrade.inputs.features.new_rows import names_in
 from clustergrade.inputs.features.select import FeatureSelection, choose_columns
@@ -263,9 +263,12 @@ def find(
     preparation = prepare(columns, raw=raw, metric=metric)
     likeness = Likeness(model, old[columns.kept]) if model else None
     chosen = list(map(likeness.started, chosen)) if likeness else chosen
-    searcher = Searcher(preparation.space(), ks, chosen, by, exact, seed, least, columns.weights)
-    sampled = None if source.copied else take_rows(columns.matrix, searcher.sample.index)
-    setting = _Setting(
-        source, columns, preparation, metric, searcher, command, likeness, earlier, sampled
-    )
-    return Recommendation(setting, searcher.best())
+    with sparing_the_compiler(*columns.matrix.shape):
+        searcher = Searcher(
+            preparation.space(), ks, chosen, by, exact, seed, least, columns.weights
+        )
+        sampled = None if source.copied else take_rows(columns.matrix, searcher.sample.index)
+        setting = _Setting(
+            source, columns, preparation, metric, searcher, command, likeness, earlier, sampled
+        )
+        return Recommendation(setting, searcher.best())

@@ -16,7 +16,7 @@ from clustergrade.analysis.findings.scale import scale, understated
 from clustergrade.analysis.geometry.subsample import WorkingSample
 from clustergrade.analysis.preprocessing.pipeline import Preparation, as_given
 from clustergrade.api.types import Reading
-from clustergrade.indices.scoresheet import Scoresheet
+from clustergrade.indices.scoresheet import Scoresheet, score_together
 from clustergrade.inputs.arrays.labels import encode_labels
 from clustergrade.inputs.features.select import FeatureSelection, choose_columns
 from clustergrade.inputs.tables.label_source import labels_from
@@ -71,6 +71,7 @@ def assess(
             Scoresheet(space, sheet.codes, sheet.exact, sheet.seed, weights=columns.weights),
         )
         subject = subject._replace(sheet=sheet, axes=columns.used)
+    score_together([sheet])
     scores = sheet.scores()
     verdict, findings, standardised = diagnose(
         judged or sheet, sample, names, None if judged else axes

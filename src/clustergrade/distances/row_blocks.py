@@ -1,12 +1,14 @@
 """Rows as the engine reads them: a block at a time, wherever they are stored."""
 
 from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, nullcontext
 from functools import partial
 from itertools import pairwise
 from typing import Any, TypeAlias
 
 import numpy as np
 
+from clustergrade.config import current_config, using
 from clustergrade.inputs.arrays.matrix import is_dask, is_sparse, is_tensor, native, on_host
 from clustergrade.parallel.executor import run, thread_count
 from clustergrade.parallel.task import Result
@@ -17,6 +19,8 @@ Conversion: TypeAlias = Callable[[Block], Block]
 
 # Below both sizes NumPy and SciPy answer in milliseconds, and nobody waits for the compiler.
 _COMPILE_FROM_ROWS, _COMPILE_FROM_VALUES = 2000, 1 << 18
+# Up to both sizes NumPy passes over all pairs in some tenths of a second; compiling takes ten.
+_MODERATE_ROWS, _MODERATE_VALUES = 6000, 1 << 22
 # A pass is cut into about this many spans, each worth a task yet small in memory. The cut depends
 # on the shape alone, so that sums are added in the same order whoever computes them.
 _SPANS, _FEWEST_VALUES, _MOST_VALUES = 16, 1 << 17, 1 << 20
@@ -28,7 +32,17 @@ _KEPT_BYTES = 1 << 27
 
 
 def is_large(rows: int, columns: int) -> bool:
-    return rows >= _COMPILE_FROM_ROWS or rows * columns >= _COMPILE_FROM_VALUES
+    large = rows >= _COMPILE_FROM_ROWS or rows * columns >= _COMPILE_FROM_VALUES
+    return large and current_config().kernels is not False
+
+
+def sparing_the_compiler(rows: int, columns: int) -> AbstractContextManager[None]:
+    """For long work that passes over the pairs only a few times: no kernels on a moderate table.
+
+    The size alone decides, so results do not depend on whether the kernels are compiled yet.
+    """
+    moderate = rows <= _MODERATE_ROWS and rows * columns <= _MODERATE_VALUES
+    return using(current_config()._replace(kernels=False)) if moderate else nullcontext()
 
 
 def cut(stop: int, longest: int, start: int = 0) -> list[slice]:

@@ -38,6 +38,16 @@ class Projection(NamedTuple):
         return np.ascontiguousarray(dense(rows if self.axes is None else rows @ self.axes), float)
 
     @np.errstate(over="ignore")
+    def roughly(self, block: Matrix) -> Floats:
+        """The same to float32's precision, several times as fast for wide float32 rows."""
+        plain = isinstance(block, np.ndarray) and block.dtype == np.float32 and not self.on_sphere
+        if self.axes is None or not plain:
+            return self.apply(block)
+        axes = self.axes[np.argsort(self.columns)].astype(np.float32)
+        rows = ((block - self.origin) @ axes).astype(float) / self.unit
+        return np.asarray(rows) if (abs(rows) < _FARTHEST).all() else self.apply(block)
+
+    @np.errstate(over="ignore")
     def _rescaled(self, block: Matrix) -> Matrix:
         block = block if is_sparse(block) else dense(block)
         block = unit_rows(block) if self.on_sphere else block

@@ -14,7 +14,7 @@ from clustergrade.distances.row_blocks import cut, take_rows
 from clustergrade.distances.space import MetricSpace
 from clustergrade.distances.summaries.neighbours import nearest_among
 from clustergrade.parallel.executor import run
-from clustergrade.utils.typing import Doubles, Integers, Matrix
+from clustergrade.utils.typing import Doubles, Floats, Integers, Matrix
 
 # A search tree beats comparing all pairs only in a few dimensions.
 _MOST_TREE_COLUMNS = 6
@@ -30,7 +30,7 @@ def by_blocks(label: Callable[[Matrix], Integers], matrix: Matrix) -> Integers:
     return np.concatenate(list(parts), dtype=np.int32)
 
 
-def nearest_point(points: Doubles, rows: Doubles) -> Integers:
+def nearest_point(points: Doubles, rows: Floats) -> Integers:
     if points.shape[1] <= _MOST_TREE_COLUMNS:
         return np.asarray(cKDTree(points).query(rows)[1])
     # One product gives x·p - |p|² / 2, which is greatest at the nearest p.
@@ -46,7 +46,7 @@ def nearest_sampled(space: MetricSpace, sample: WorkingSample) -> Integers:
         return np.argsort(sample.index)
     if sample.projection is None:
         return nearest_among(space, np.arange(space.rows), sample.index, 1).rows[:, 0]
-    project, find = sample.projection.apply, partial(nearest_point, sample.rows)
+    project, find = sample.projection.roughly, partial(nearest_point, sample.rows)
     nearest = by_blocks(lambda block: find(project(block)), space.matrix)
     nearest[sample.index] = np.arange(len(sample.index))
     return nearest
@@ -59,7 +59,7 @@ def with_small_groups(space: MetricSpace, sample: WorkingSample) -> tuple[Workin
     nearest = nearest_sampled(space, sample)
     if sample.complete or sample.projection is None:
         return sample, nearest
-    graph, project = sample.graph, sample.projection.apply
+    graph, project = sample.graph, sample.projection.roughly
     reach = graph.space.in_units(graph.distances[:, :HANDFUL][:, -1])
     # A sampled row of such a group reaches much farther for its neighbours than they do.
     alone = (reach > REMOTE * reach[graph.near[:, :HANDFUL][:, -1]])[sample.node]
@@ -82,7 +82,7 @@ def with_small_groups(space: MetricSpace, sample: WorkingSample) -> tuple[Workin
     return sample, nearest_sampled(space, sample)
 
 
-def _remote_groups(graph: NeighbourGraph, points: Doubles, bulk: Doubles) -> list[Integers]:
+def _remote_groups(graph: NeighbourGraph, points: Floats, bulk: Doubles) -> list[Integers]:
     piece = connected_components(graph.weights, directed=False)[1]
     gaps = np.linalg.norm(points - bulk[nearest_point(bulk, points)], axis=1)
     groups: list[Integers] = []

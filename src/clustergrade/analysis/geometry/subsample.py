@@ -126,8 +126,9 @@ class WorkingSample:
 
 
 def _graph(sample: WorkingSample) -> NeighbourGraph:
-    space = sample._space
-    return NeighbourGraph(space.subset(sample.counted) if space else MetricSpace(sample.points))
+    space, wide = sample._space, sample.projection and sample.projection.axes is not None
+    points = sample.points.astype(np.float32) if wide else sample.points  # as exact as its axes
+    return NeighbourGraph(space.subset(sample.counted) if space else MetricSpace(points))
 
 
 def _taken(space: MetricSpace, index: Integers) -> Matrix:

@@ -23,7 +23,7 @@ from clustergrade.analysis.selection.results import Candidate, Labeling, Ranking
 from clustergrade.analysis.selection.stability import kept_by, purity, stability
 from clustergrade.distances.row_blocks import take_rows
 from clustergrade.distances.space import MetricSpace
-from clustergrade.indices.scoresheet import Scoresheet
+from clustergrade.indices.scoresheet import Scoresheet, score_together
 from clustergrade.inputs.arrays.labels import NOISE
 from clustergrade.parallel.executor import run, single_threaded_libraries
 from clustergrade.utils.typing import Doubles, Floats, Integers, Matrix
@@ -53,6 +53,7 @@ def rank(
     if not sheets:
         causes = " ".join(f"{each.name}: {(each.reason or '').rstrip('.')}." for each in failed)
         raise ValueError(f"None of the labelings can be scored. {causes}")
+    score_together(sheets.values())
     with single_threaded_libraries():
         ranker = Ranker(sample, partial(_consensus, sample))
         contenders = [_contender(sample, name, sheet) for name, sheet in sheets.items()]

@@ -111,6 +111,7 @@ class Searcher:
         if not self.sample.complete:
             return list(candidates)
         fits = {fit.name: fit for fit in self._ranked if fit.labels is not None}
+        self._scores.expect(fits.values(), INDICES)
         with single_threaded_libraries():
             return [
                 replace(
@@ -171,6 +172,8 @@ class Searcher:
         fit_of = {self._contender(fit): fit for fit in dict.fromkeys(wanted) if fit not in failed}
         if not fit_of:
             raise ValueError(_nothing_found([failed[fit] for fit in wanted], ks))
+        index = "silhouette" if by == "auto" else by
+        self._scores.expect([f for e, f in fit_of.items() if e.round or by != "auto"], [index])
         ordered, levels, chooser = ranker.order(list(fit_of), by)
         stable: dict[Contender, float] = {}
         if by != chooser and is_testable(self.sample) and not (picked or ks or len(ordered) == 1):
@@ -240,6 +243,8 @@ class Searcher:
         if not sample.complete:
             said.append(
                 f"Candidates were fitted to {len(sample.rows):,} random rows, and extended to all."
+                + " The scores of those that lost are estimated from these."
+                * (not self._scores.exact)
             )
         if sample.projection and sample.projection.axes is not None:
             width = len(sample.projection.columns)
