@@ -22,6 +22,8 @@ if TYPE_CHECKING:
     from clustergrade.api.scores import dbcv_score as dbcv_score
     from clustergrade.api.scores import dunn_score as dunn_score
     from clustergrade.api.scores import inertia_score as inertia_score
+    from clustergrade.api.scores import modularity_score as modularity_score
+    from clustergrade.api.scores import neighbour_purity_score as neighbour_purity_score
     from clustergrade.api.scores import silhouette_estimate as silhouette_estimate
     from clustergrade.api.scores import silhouette_samples as silhouette_samples
     from clustergrade.api.scores import silhouette_score as silhouette_score
@@ -40,6 +42,8 @@ _HOMES = {
     "dunn_score": "api.scores",
     "inertia_score": "api.scores",
     "dbcv_score": "api.scores",
+    "neighbour_purity_score": "api.scores",
+    "modularity_score": "api.scores",
     "scorer": "api.scorer",
     "grade": "api.grade",
     "Grade": "api.grade",

@@ -25,7 +25,7 @@ def kmeans(k=3):
 
 @pytest.mark.parametrize("name", INDICES)
 def test_is_the_index_with_greater_better(name):
-    good, bad = kmeans().fit(X), kmeans(2).fit(X)
+    good, bad = kmeans().fit(X), kmeans(9 if name == "neighbour_purity" else 2).fit(X)
     expected = getattr(cg, f"{name}_score")(X, good.labels_)
     negated = name in ("davies_bouldin", "inertia")
     assert cg.scorer(name)(good, X) == (-expected if negated else expected)

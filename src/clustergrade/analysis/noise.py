@@ -12,7 +12,7 @@ from clustergrade.parallel.executor import run
 from clustergrade.utils.typing import Integers
 
 # These count a noise row as 0. The others leave it out, and so improve as hard rows are dropped.
-COUNTS_NOISE = ("silhouette", "dbcv")
+COUNTS_NOISE = ("silhouette", "dbcv", "neighbour_purity")
 # A noise row looks for its cluster among this many clustered rows, and one more of each cluster.
 MOST_ANCHORS = 2000
 ROWS_AT_ONCE = 512

@@ -14,7 +14,7 @@ from clustergrade.analysis.describe.plot_data import Subject
 from clustergrade.analysis.model.build import Fitted, build
 from clustergrade.analysis.model.format import encode
 from clustergrade.analysis.model.matching import moves
-from clustergrade.analysis.preprocessing.pipeline import Preparation, prepare
+from clustergrade.analysis.preprocessing.pipeline import Preparation, is_prepared, prepare
 from clustergrade.analysis.seed import check_seed
 from clustergrade.analysis.selection import options
 from clustergrade.analysis.selection.results import Labeling, Outcome
@@ -41,7 +41,12 @@ from clustergrade.report.files import segments_file
 from clustergrade.report.files.atomic_write import Content, Location
 from clustergrade.report.files.labels_file import write_labels
 from clustergrade.utils.lazy import lazy
-from clustergrade.utils.typing import Matrix
+from clustergrade.utils.typing import Matrix, Metric, MetricOptions
+
+_NO_MODEL = (
+    "There is no model of precomputed distances, since new rows cannot be measured from them. "
+    "For one, run find on the columns, with the name of their metric."
+)
 
 
 class _Setting(NamedTuple):
@@ -50,7 +55,8 @@ class _Setting(NamedTuple):
     source: Source
     columns: FeatureSelection
     preparation: Preparation
-    metric: str
+    metric: Metric
+    options: MetricOptions
     searcher: Searcher
     command: str
     likeness: Likeness | None
@@ -72,7 +78,7 @@ class Recommendation(Result):
     FILES = (*Result.FILES, "labels.csv", "segments.csv", "segments.xlsx", "model.json")
 
     def __init__(self, setting: _Setting, outcome: Outcome, picked: str = "") -> None:
-        source, columns, preparation, metric, searcher, command, likeness, earlier, _ = setting
+        source, columns, preparation, metric, _, searcher, command, likeness, earlier, _ = setting
         (search, sheet, self._assigner), table = outcome, source.table
         names, kept_names = list(range(len(sheet.sizes))), dict[int, str]()
         if likeness:
@@ -81,6 +87,9 @@ class Recommendation(Result):
         report = assess(subject, command + picked, metric, searcher.sample, preparation)
         if likeness:
             report.intake.notes.append(note)
+        if columns.precomputed:
+            report.intake.notes.append(_NO_MODEL)
+            self.FILES = self.FILES[:-1]
         self._numbers = np.array([*names, NOISE])
         labels = as_frames.per_input_row(report, self._numbers[sheet.codes], NOISE)
         self.moves = earlier and moves(earlier, labels, columns.kept)
@@ -123,10 +132,12 @@ class Recommendation(Result):
     @lazy
     def model(self) -> Model:
         """What places new rows in these segments, and can be saved as JSON."""
+        if self._report.metric == "precomputed":
+            raise ValueError(_NO_MODEL)
         if self._setting is None:
             raise ValueError("The data had changed when this result was pickled. Run find again.")
         setting, codes = self._setting, self._report.plot_data.sheet.codes
-        matrix = setting.columns.matrix
+        matrix = _modelled(setting.columns, setting.metric)
         try:
             setting.source.check()
         except ValueError:
@@ -140,6 +151,9 @@ class Recommendation(Result):
             self._assigner,
             self.algorithm,
             setting.metric,
+            setting.options,
+            setting.metric == "haversine"
+            and not np.array_equal(setting.columns.given, setting.columns.matrix),
             setting.source.table.rep,
         )
         return Model(build(fitted))
@@ -200,7 +214,13 @@ class Recommendation(Result):
             estimated=self._report.estimated,
         )
         segments = segments_file.as_csv(self._report), segments_file.as_xlsx(self._report)
-        return [*super()._contents(), labels, *segments, encode(self.model._stored)]
+        model = [encode(self.model._stored)] if "model.json" in self.FILES else []
+        return [*super()._contents(), labels, *segments, *model]
+
+
+def _modelled(columns: FeatureSelection, metric: Metric) -> Matrix:
+    """As new rows will come: coordinates in the table's own unit."""
+    return columns.given if metric == "haversine" else columns.matrix
 
 
 def find(
@@ -211,7 +231,8 @@ def find(
     raw: bool = False,
     random_state: int | None = 0,
     *,
-    metric: str | None = None,
+    metric: Metric | None = None,
+    metric_params: MetricOptions | None = None,
     use: Names = None,
     skip: Names = None,
     exact: bool = False,
@@ -228,8 +249,10 @@ def find(
     ``algorithms`` lists names ("leiden", "kmeans", "gmm", "ward", "average", "single", "dbscan",
     "hdbscan") or estimators. ``by`` is "auto" or an index's name. Unless ``raw``, gaps are filled
     and columns logged, standardised and capped as needed.
-    ``metric`` is "euclidean" (the default), "cosine" or "gower". ``weight`` is a column or a
-    sequence of counts or survey weights. No segment gets a smaller share than ``min_share``.
+    ``metric`` is "euclidean" by default, or any that ``grade`` takes. One that brings its own
+    scale gets the values as given, and only algorithms that need no centres. ``weight`` is a
+    column or a sequence of counts or survey weights. ``text`` is as for ``grade``.
+    No segment gets a smaller share than ``min_share``.
 
     ``like`` is an earlier model or its file. Its columns and its k are used unless others are
     given, and its segments keep their numbers and names. ``previous`` has the rows' earlier
@@ -249,7 +272,8 @@ def find(
             algorithms = KMEANS.name
     metric, least = metric or "euclidean", options.check_min_share(min_share)
     ks, chosen, by = options.check_ks(k), options.check_algorithms(algorithms), options.check_by(by)
-    options.check_metric(metric)
+    params = {**(metric_params or {})}
+    options.check_metric(metric, params, chosen)
     seed = check_seed(random_state)
     source = Source(data, text, **(model._reading(data, reading) if model else reading))
     earlier = earlier_labels(source.table, previous)
@@ -257,18 +281,28 @@ def find(
         old = model._apply(source.table)[1]
         use = names_in(source.table, model._schema) if use is None else use
         source.table.paths += model._paths
+    fill = not raw and is_prepared(metric)
     columns = choose_columns(
-        source.table, use=use, skip=skip, metric=metric, fill=not raw, weight=weight, text=text
+        source.table, use=use, skip=skip, metric=metric, fill=fill, weight=weight, text=text
     )
     preparation = prepare(columns, raw=raw, metric=metric)
     likeness = Likeness(model, old[columns.kept]) if model else None
     chosen = list(map(likeness.started, chosen)) if likeness else chosen
     with sparing_the_compiler(*columns.matrix.shape):
-        searcher = Searcher(
-            preparation.space(), ks, chosen, by, exact, seed, least, columns.weights
-        )
-        sampled = None if source.copied else take_rows(columns.matrix, searcher.sample.index)
+        space = preparation.space(params)
+        searcher = Searcher(space, ks, chosen, by, exact, seed, least, columns.weights)
+        needed = not (source.copied or columns.precomputed)
+        sampled = take_rows(_modelled(columns, metric), searcher.sample.index) if needed else None
         setting = _Setting(
-            source, columns, preparation, metric, searcher, command, likeness, earlier, sampled
+            source,
+            columns,
+            preparation,
+            metric,
+            params,
+            searcher,
+            command,
+            likeness,
+            earlier,
+            sampled,
         )
         return Recommendation(setting, searcher.best())

@@ -8,7 +8,12 @@ from clustergrade.analysis.density.borders import Borders, is_testable
 from clustergrade.analysis.describe.plot_data import Subject
 from clustergrade.analysis.findings.label_fit import fit_prepared
 from clustergrade.analysis.geometry.subsample import WorkingSample, draw
-from clustergrade.analysis.preprocessing.pipeline import Preparation, as_given, prepare
+from clustergrade.analysis.preprocessing.pipeline import (
+    PREPARED_FOR,
+    Preparation,
+    as_given,
+    prepare,
+)
 from clustergrade.api.shared_steps import assess
 from clustergrade.distances.space import MetricSpace
 from clustergrade.indices.scoresheet import Scoresheet
@@ -20,18 +25,6 @@ from clustergrade.utils.lazy import lazy
 from clustergrade.utils.typing import Integers, Metric, MetricOptions
 
 Basis = Literal["given", "prepared"]
-# Other metrics bring a scale of their own, or mean the columns in their own units.
-_PREPARED_FOR = (
-    "euclidean",
-    "l2",
-    "sqeuclidean",
-    "cityblock",
-    "manhattan",
-    "l1",
-    "chebyshev",
-    "minkowski",
-    "cosine",
-)
 _ELSEWHERE = (
     "The labels fit the columns best as find prepares them (standardised, and logged if skewed), "
     "so the verdict and findings come from there. Scores are of the values as given; "
@@ -58,9 +51,9 @@ class Judge:
         prepared: bool,
         seed: int,
     ) -> None:
-        if prepared and metric not in _PREPARED_FOR:
+        if prepared and metric not in PREPARED_FOR:
             raise ValueError(
-                f"prepare=True goes with the metrics {', '.join(_PREPARED_FOR)}; not {metric!r}."
+                f"prepare=True goes with the metrics {', '.join(PREPARED_FOR)}; not {metric!r}."
             )
         self._columns, self._metric, self._prepared, self._seed = columns, metric, prepared, seed
         self._scored = (

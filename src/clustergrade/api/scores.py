@@ -22,6 +22,9 @@ from clustergrade.indices.calinski_harabasz import calinski_harabasz
 from clustergrade.indices.davies_bouldin import davies_bouldin
 from clustergrade.indices.dbcv import dbcv
 from clustergrade.indices.dunn import dunn
+from clustergrade.indices.graph.links import NEIGHBOURS
+from clustergrade.indices.graph.modularity import modularity
+from clustergrade.indices.graph.neighbour_purity import neighbour_purity
 from clustergrade.indices.inertia import inertia
 from clustergrade.indices.preconditions import checked_partition
 from clustergrade.indices.silhouette import silhouette, silhouettes
@@ -187,6 +190,53 @@ def dbcv_score(X: object, labels: object, *, noise: Hashable = -1) -> float:
     0.75
     """
     return dbcv(_grouped(X, labels, noise, None))
+
+
+def neighbour_purity_score(
+    X: object,
+    labels: object,
+    *,
+    metric: Metric = "euclidean",
+    n_neighbors: int = NEIGHBOURS,
+    noise: Hashable = -1,
+    sample_weight: ArrayLike | None = None,
+    **kwds: object,
+) -> float:
+    """From 0 to 1; higher is better, and merging clusters never lowers it.
+
+    The mean over rows of the share of a row's ``n_neighbors`` nearest that carry its label. Rows
+    tied for the last place share it. Noise scores 0, and is nobody's neighbour.
+
+    >>> neighbour_purity_score([[0], [1], [2], [9]], [0, 0, 1, 1], n_neighbors=1)
+    0.625
+    """
+    with _jobs(kwds):
+        groups = _grouped(X, labels, noise, sample_weight, metric, kwds)
+        return neighbour_purity(groups, n_neighbors)
+
+
+def modularity_score(
+    X: object,
+    labels: object,
+    *,
+    metric: Metric = "euclidean",
+    n_neighbors: int = NEIGHBOURS,
+    resolution: float = 1.0,
+    noise: Hashable = -1,
+    sample_weight: ArrayLike | None = None,
+    **kwds: object,
+) -> float:
+    """Newman's modularity, from -0.5 to 1 at resolution 1; higher is better.
+
+    The graph links two rows when either is among the other's ``n_neighbors`` nearest. The score
+    is the share of links inside clusters, less ``resolution`` times the share that chance gives.
+
+    >>> modularity_score([[0], [1], [8], [9]], [0, 0, 1, 1], n_neighbors=1)
+    0.5
+    """
+    with _jobs(kwds):
+        groups = _grouped(X, labels, noise, sample_weight, metric, kwds)
+        return modularity(groups, n_neighbors, resolution)
 
 
 def _about_centroids(

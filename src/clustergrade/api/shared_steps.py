@@ -15,6 +15,7 @@ from clustergrade.analysis.findings.order_lines import order_lines
 from clustergrade.analysis.findings.scale import scale, understated
 from clustergrade.analysis.geometry.subsample import WorkingSample
 from clustergrade.analysis.preprocessing.pipeline import Preparation, as_given
+from clustergrade.analysis.selection.options import metric_name
 from clustergrade.api.types import Reading
 from clustergrade.indices.scoresheet import Scoresheet, score_together
 from clustergrade.inputs.arrays.labels import encode_labels
@@ -97,7 +98,7 @@ def assess(
         command=command,
         verdict=verdict,
         intake=intake,
-        metric=metric if isinstance(metric, str) else getattr(metric, "__name__", "custom"),
+        metric=metric_name(metric),
         clustered=float(sheet.shares.sum()),
         estimated=not sheet.silhouettes.exact,
         scores=scores,

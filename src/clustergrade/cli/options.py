@@ -109,7 +109,7 @@ running = _together(
     click.option(
         "--metric",
         metavar="NAME",
-        help="euclidean (the default), cosine or gower; grade and compare take many more.",
+        help="euclidean (the default), cosine, gower, jaccard, haversine, precomputed, ...",
     ),
     click.option("--exact", is_flag=True, help="Never estimate or leave out a slow score."),
     click.option(

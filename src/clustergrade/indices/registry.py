@@ -8,8 +8,11 @@ from clustergrade.indices.calinski_harabasz import calinski_harabasz
 from clustergrade.indices.davies_bouldin import davies_bouldin
 from clustergrade.indices.dbcv import dbcv
 from clustergrade.indices.dunn import dunn
+from clustergrade.indices.graph.modularity import modularities, modularity
+from clustergrade.indices.graph.neighbour_purity import neighbour_purity, purities
 from clustergrade.indices.inertia import inertia
 from clustergrade.indices.silhouette import silhouette
+from clustergrade.utils.typing import Doubles
 
 
 class Index(NamedTuple):
@@ -22,6 +25,7 @@ class Index(NamedTuple):
     euclidean_only: bool = False
     can_choose: bool = True
     takes_weights: bool = True
+    by_cluster: Callable[[Partition], Doubles] | None = None
 
     @property
     def worst(self) -> float:
@@ -84,6 +88,25 @@ _ALL = (
         "Higher is better. Above 0 clusters of any shape stand apart; below 0 they touch.",
         euclidean_only=True,
         takes_weights=False,
+    ),
+    Index(
+        "neighbour_purity",
+        "Neighbour purity",
+        neighbour_purity,
+        1,
+        "0 to 1",
+        "The share of a row's 10 nearest that have its label. Merging clusters raises it.",
+        can_choose=False,
+        by_cluster=purities,
+    ),
+    Index(
+        "modularity",
+        "Modularity",
+        modularity,
+        1,
+        "-0.5 to 1",
+        "Higher is better. Links between neighbours that stay in a cluster, beyond chance.",
+        by_cluster=modularities,
     ),
 )
 INDICES = {index.name: index for index in _ALL}

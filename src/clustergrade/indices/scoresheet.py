@@ -61,6 +61,11 @@ class Scoresheet:
     def scores(self) -> dict[str, Score]:
         return {name: self.score(name) for name in INDICES}
 
+    def by_cluster(self, name: str) -> Floats | None:
+        """None where the index has no such figures, or is left out."""
+        compute = INDICES[name].by_cluster
+        return compute(self.partition) if compute and self.score(name).value is not None else None
+
     @lazy
     def silhouettes(self) -> Silhouettes:
         estimated = self._is_long() and self.score("silhouette").margin

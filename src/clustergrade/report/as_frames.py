@@ -25,7 +25,9 @@ def _index(labels: Sequence[Hashable], name: str | None = None) -> "pd.Index[Any
 
 
 def clusters(report: Report) -> pd.DataFrame:
-    frame = pd.DataFrame(report.clusters, columns=Cluster._fields).astype({"scatter": float})
+    frame = pd.DataFrame(report.clusters, columns=Cluster._fields).astype(
+        dict.fromkeys(["scatter", "neighbour_purity", "modularity"], float)
+    )
     frame = frame.drop(columns="name").set_axis(_index(report.plot_data.names, "cluster"))
     frame = _with_topics(frame, report)
     return frame.assign(estimated=True) if report.estimated else frame

@@ -51,7 +51,7 @@ def _settings(
 def _cluster(estimator: object, sample: WorkingSample, setting: Setting) -> Clustering:
     if setting.k:
         estimator = clone(estimator).set_params(**{str(count_parameter(estimator)): setting.k})
-    fitted, labels, names = fit_labels(estimator, sample.given, sample.seed)
+    fitted, labels, names = fit_labels(estimator, sample.for_estimators, sample.seed)
     settings = fitted.get_params(deep=False) if hasattr(fitted, "get_params") else {}
     model = FittedEstimator(fitted, names) if hasattr(fitted, "predict") else None
     return Clustering(labels, settings, model, f"k={setting.k or len(names)}")

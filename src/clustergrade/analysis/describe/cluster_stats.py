@@ -34,6 +34,8 @@ class Cluster(NamedTuple):
     doubtful: float
     scatter: float | None
     nearest: Hashable
+    neighbour_purity: float | None = None
+    modularity: float | None = None  # its term of the sum
 
 
 class ByRow(NamedTuple):
@@ -81,10 +83,16 @@ def summarise_clusters(sheet: "Scoresheet", names: Sequence[Hashable]) -> list[C
         sizes.tolist(),
         sheet.shares.tolist(),
         *means,
-        [None] * k if sheet.scatter is None else sheet.scatter.tolist(),
+        _listed(sheet.scatter, k),
         [names[code] for code in nearest],
+        _listed(sheet.by_cluster("neighbour_purity"), k),
+        _listed(sheet.by_cluster("modularity"), k),
     )
     return [Cluster(*fields) for fields in zip(*columns, strict=True)]
+
+
+def _listed(values: Floats | None, k: int) -> Sequence[float | None]:
+    return [None] * k if values is None else values.tolist()
 
 
 def _commonest(codes: Integers, neighbours: Integers, k: int, weights: Floats | None) -> Integers:

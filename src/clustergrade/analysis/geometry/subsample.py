@@ -89,6 +89,12 @@ class WorkingSample:
         return len(self.index) == self.total
 
     @property
+    def for_estimators(self) -> Matrix:
+        """``given``, which of precomputed distances must be square."""
+        square = self._space is not None and self._space.kind == "precomputed"
+        return self.given[:, self.index] if square else self.given
+
+    @property
     def smallest(self) -> int:
         """With fewer rows than this, a cluster is a handful of outliers."""
         return int(np.clip(len(self.rows) // (HANDFUL * 1.5), 2, HANDFUL))

@@ -14,16 +14,18 @@ from clustergrade.analysis.geometry.embedding import fit_projection
 from clustergrade.analysis.geometry.prototypes import LEAST_ROWS, Prototypes, condense
 from clustergrade.analysis.model import steps
 from clustergrade.analysis.model.format import FORMAT, VERSION, Prototype, Segment, Stored
+from clustergrade.analysis.model.landmarks import fit_landmarks, to_landmarks
 from clustergrade.analysis.model.placer import Placer
 from clustergrade.analysis.model.spreads import described
 from clustergrade.analysis.preprocessing.pipeline import Transform
+from clustergrade.analysis.selection.options import metric_name
 from clustergrade.distances.row_blocks import take_rows
 from clustergrade.inputs.arrays.blocks import dense, some_rows
 from clustergrade.inputs.arrays.labels import NOISE
 from clustergrade.inputs.arrays.matrix import is_sparse
 from clustergrade.inputs.features.new_rows import Schema
 from clustergrade.parallel.executor import single_threaded_libraries
-from clustergrade.utils.typing import Integers, Matrix
+from clustergrade.utils.typing import Integers, Matrix, Metric, MetricOptions
 
 # Prototypes are learnt from at most this many rows, in a second or two.
 _LEARNT_ROWS = 20_000
@@ -44,37 +46,60 @@ class Fitted(NamedTuple):
     transform: Transform
     assigner: Assigner | None
     algorithm: str
-    metric: str
+    metric: Metric
+    options: MetricOptions
+    degrees: bool  # whether the matrix has latitudes and longitudes in those
     rep: str | None
 
 
 def build(fitted: Fitted) -> Stored:
-    matrix, codes, segments, schema, transform, assigner, algorithm, metric, rep = fitted
+    (
+        matrix,
+        codes,
+        segments,
+        schema,
+        transform,
+        assigner,
+        algorithm,
+        metric,
+        options,
+        degrees,
+        rep,
+    ) = fitted
     numbers = np.array([*segments, NOISE])
     rows = _learnt_rows(codes)
     block = take_rows(matrix, rows)
     prepared = transform.apply(block if is_sparse(block) else dense(block))
     with single_threaded_libraries():
+        landmarks = None
+        # A function cannot be saved, so its segments are traced in the prepared columns.
+        if assigner is None and isinstance(metric, str):
+            landmarks = fit_landmarks(prepared, codes[rows], metric, options, degrees)
+            prepared = to_landmarks(prepared, landmarks, metric)[0]
         order = np.arange(prepared.shape[1])
         projection = assigner.projection if assigner else fit_projection(prepared, order, False, 0)
         frame = steps.stored_frame(projection)
         prototypes = _own(assigner, codes) or condense(
             steps.projection_of(frame).apply(prepared), codes[rows]
         )
+    columns = described(steps.stored_columns(schema), matrix)
+    if metric == "haversine":  # longitudes wrap around
+        columns = [replace(column, limits=None) for column in columns]
     draft = Stored(
         format=FORMAT,
         version=VERSION,
         written_by=f"clustergrade {__version__}",
         algorithm=algorithm,
-        metric=metric,
+        metric=metric_name(metric),
         rows=len(codes),
         agreement=1.0,
         segments=[Segment(number, name, 0, 0.0) for number, name in sorted(segments.items())],
         named_columns=schema.named,
         table_width=len(schema.names),
         rep=rep,
-        columns=described(steps.stored_columns(schema), matrix),
+        columns=columns,
         preparation=steps.stored_preparation(transform),
+        landmarks=landmarks,
         frame=frame,
         distance="euclidean",
         whitening=[] if prototypes.whitening is None else prototypes.whitening.tolist(),

@@ -16,6 +16,7 @@ FORMAT, VERSION = "clustergrade model", 1
 Count = Annotated[int, Meta(ge=0, lt=2**53)]
 Positive = Annotated[float, Meta(gt=0)]
 Grid = list[list[float]]
+Option = float | list[float | list[float]]
 
 
 class Record(msgspec.Struct, frozen=True, omit_defaults=True):
@@ -92,6 +93,14 @@ class Preparation(Record, frozen=True):
     unit_length: bool = False
 
 
+class Landmarks(Record, frozen=True):
+    """A prepared row is replaced by its distances to ``points``, under the model's metric."""
+
+    points: Annotated[Grid, Meta(min_length=1)]
+    options: dict[str, Option] = {}
+    degrees: bool = False
+
+
 class Frame(Record, frozen=True):
     """Coordinates: ((prepared row - origin) / unit), times ``axes`` if there are any."""
 
@@ -123,6 +132,7 @@ class Stored(Record, frozen=True, kw_only=True):
     rep: str | None = None
     columns: Annotated[list[Column], Meta(min_length=1)]
     preparation: Preparation
+    landmarks: Landmarks | None = None
     frame: Frame
     distance: Literal["euclidean"]
     whitening: list[Grid] = []

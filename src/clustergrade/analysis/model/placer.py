@@ -7,6 +7,7 @@ import numpy as np
 from clustergrade.analysis.geometry.prototypes import Prototypes
 from clustergrade.analysis.model import steps
 from clustergrade.analysis.model.format import Stored
+from clustergrade.analysis.model.landmarks import to_landmarks
 from clustergrade.distances.row_blocks import cut, take_rows
 from clustergrade.inputs.arrays.blocks import dense
 from clustergrade.inputs.arrays.labels import NOISE
@@ -31,6 +32,7 @@ class Placed(NamedTuple):
 class Placer:
     def __init__(self, stored: Stored) -> None:
         self._transform = steps.transform_of(stored.preparation)
+        self._landmarks, self._metric = stored.landmarks, stored.metric
         self._projection = steps.projection_of(stored.frame)
         self._reach = {segment.number: segment.reach for segment in stored.segments}
         self._limits = np.array([each.limits or (-np.inf, np.inf) for each in stored.columns]).T
@@ -60,10 +62,15 @@ class Placer:
         else:
             block = dense(block)
             gaps = np.isnan(block)
-            usable = ~(gaps.all(axis=1) if self._transform.fills_gaps else gaps.any(axis=1))
+            lenient = self._transform.fills_gaps or self._metric == "nan_euclidean"
+            usable = ~(gaps.all(axis=1) if lenient else gaps.any(axis=1))
             outside = ((block < self._limits[0]) | (block > self._limits[1])).any(axis=1)
             usable &= block.any(axis=1) | (not self._transform.unit_length)  # no direction
-        points = np.nan_to_num(self._projection.apply(self._transform.apply(block)), copy=False)
+        block = self._transform.apply(block)
+        if self._landmarks:
+            block, measured = to_landmarks(block, self._landmarks, self._metric)
+            usable &= measured
+        points = np.nan_to_num(self._projection.apply(block), copy=False)
         nearest = self._prototypes.nearest(points)
         distances = np.linalg.norm(points - self._prototypes.centres[nearest], axis=1)
         distances[outside] = np.inf

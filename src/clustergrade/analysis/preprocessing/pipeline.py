@@ -3,7 +3,7 @@
 Reordering the rows or the columns reorders the prepared values, and changes no bit of them.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -25,6 +25,18 @@ from clustergrade.inputs.features.select import FOR_WORDS, FeatureSelection
 from clustergrade.utils.phrases import count
 from clustergrade.utils.typing import Doubles, Integers, Matrix, Metric, MetricOptions
 
+# Other metrics bring a scale of their own, or mean the columns in their own units.
+PREPARED_FOR = (
+    "euclidean",
+    "l2",
+    "sqeuclidean",
+    "cityblock",
+    "manhattan",
+    "l1",
+    "chebyshev",
+    "minkowski",
+    "cosine",
+)
 # A note is about a line long; the treatments have every column.
 _NAMED_IN_NOTES = 6
 # Rows that differ in a category lie this far apart: an even flag then has the variance 1.
@@ -99,6 +111,10 @@ class Preparation:
         return space
 
 
+def is_prepared(metric: Metric) -> bool:
+    return metric in (*PREPARED_FOR, "gower")
+
+
 def as_given(columns: FeatureSelection, metric: Metric = "euclidean") -> Preparation:
     """Numbers stay as they are. Rows that differ in a word lie 1 apart, as they do in a flag."""
     encoding, names = None, columns.used
@@ -125,6 +141,9 @@ def prepare(
     >>> prepare(choose_columns(table, fill=True)).treatments
     {'km': '1 gap filled, standardised', 'kg': 'standardised'}
     """
+    if not is_prepared(metric):
+        note = "Columns are used as given, since the metric brings its own scale."
+        return replace(as_given(columns, metric), notes=[note])
     matrix, names, reason = columns.matrix, columns.used, None
     narrow = str(matrix.dtype).endswith(("float16", "float32", "int8"))
     transform = Transform("float32" if narrow else "float64")
@@ -145,7 +164,7 @@ def prepare(
         scaling, counts = range_scaling(matrix)
         transform, metric = transform._replace(scaling=scaling), "euclidean"
         encoding, axes = fit_encoding(columns, 1.0)
-    elif raw or columns.precomputed or is_sparse(matrix):
+    elif raw or is_sparse(matrix):
         treatment, note = "as given", f"{'Columns' if raw else 'Sparse columns'} are used as given."
         encoding, axes = fit_encoding(columns, 1.0, flags=False)
     elif not stepped.any() and (reason := shared_unit(matrix)):

@@ -8,10 +8,13 @@ from typing import Any
 from clustergrade.analysis.candidates.fit import Algorithm
 from clustergrade.analysis.candidates.registry import ALGORITHMS
 from clustergrade.analysis.candidates.user_estimators import as_algorithm, is_estimator
+from clustergrade.distances.metrics.dispatch import canonical
 from clustergrade.indices.registry import INDICES
 from clustergrade.inputs.text.names import resolve_name, unique_names
+from clustergrade.utils.typing import Metric, MetricOptions
 
-METRICS = ("euclidean", "cosine", "gower")
+# Under these, candidates are fitted to Euclidean coordinates, in which a mean is a centre.
+_WITH_CENTRES = ("euclidean", "cosine", "gower")
 # Each value of k costs several fits, so a longer list is surely a slip.
 MOST_KS = 1000
 
@@ -62,13 +65,23 @@ def check_min_share(share: object) -> float:
 def check_by(by: object) -> str:
     name = str(by).strip().lower().replace("-", "_")
     if name in INDICES and not INDICES[name].can_choose:
-        raise ValueError(f"{name} cannot choose: it improves with every added cluster.")
+        change = "merger of two clusters" if INDICES[name].direction > 0 else "added cluster"
+        raise ValueError(f"{name} cannot choose: it improves with every {change}.")
     choices = ["auto", *(index.name for index in INDICES.values() if index.can_choose)]
     if name not in choices:
         raise ValueError(f"by must be one of {', '.join(choices)}; not {by!r}.")
     return name
 
 
-def check_metric(metric: object) -> None:
-    if metric not in METRICS:
-        raise ValueError(f"find supports the metrics {', '.join(METRICS)}, not {metric!r}.")
+def check_metric(metric: Metric, options: MetricOptions, algorithms: Iterable[Algorithm]) -> None:
+    name = canonical(metric, options)[0]
+    if name not in _WITH_CENTRES and all(each.needs_centres for each in algorithms):
+        others = [each.name for each in ALGORITHMS.values() if not each.needs_centres]
+        raise ValueError(
+            f"The chosen algorithms need centres, which the metric {metric_name(metric)!r} does "
+            f"not have. Choose from {', '.join(others)}."
+        )
+
+
+def metric_name(metric: Metric) -> str:
+    return metric if isinstance(metric, str) else getattr(metric, "__name__", "custom")

@@ -90,5 +90,5 @@ def distance_matrix_notes(matrix: Matrix, kept: Mask) -> list[str]:
         return []
     return [
         "The data looks like a matrix of distances, but its columns were taken as measurements. "
-        "To score the distances, give grade or compare metric='precomputed' (--metric precomputed)."
+        "To score the distances, give metric='precomputed' (--metric precomputed)."
     ]
