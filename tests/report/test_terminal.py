@@ -1,3 +1,4 @@
+import re
 from dataclasses import replace
 from typing import get_args
 
@@ -143,3 +144,12 @@ def test_a_new_index_needs_only_its_registry_entry(monkeypatch):
     assert "Novelty" in result.to_html()
     assert result.to_dict()["scores"]["novel"] == 1 / 3
     assert cg.compare(values, {"three": labels, "two": labels > 0}, by="novel").best == "two"
+
+
+def test_figures_that_do_not_fit_a_line_go_on_in_a_second_table():
+    values, labels = blobs()
+    result = cg.compare(values, {"three": labels, "two": labels > 0})
+    wide, narrow = (result.to_text(width=width) for width in (160, 50))
+    assert (wide.count("Candidate"), narrow.count("Candidate") > 1) == (1, True)
+    assert "Kept" in narrow
+    assert set(re.findall(r"\d\.\d+", wide)) == set(re.findall(r"\d\.\d+", narrow))

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import accumulate
 
 from rich.cells import cell_len
-from rich.console import Console, ConsoleOptions, RenderableType
+from rich.console import Console, ConsoleOptions, RenderableType, RenderResult
 from rich.table import Column, Table
 from rich.text import Text
 
@@ -193,7 +193,7 @@ class FittedTable:
     text: TextTable
     spill: bool = True
 
-    def __rich_console__(self, console: Console, options: ConsoleOptions) -> Iterator[Table]:
+    def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
         titles = {index.title for index in INDICES.values()}
         text, columns, widths = self.text, [], []
         for title, align, *cells in zip(text.header, text.align, *text.rows, strict=True):
@@ -217,4 +217,4 @@ class FittedTable:
         if self.spill and fitting < len(columns):
             header, *rows = ([row[0], *row[fitting:]] for row in (text.header, *text.rows))
             rest = TextTable(header, text.align[0] + text.align[fitting:], rows)
-            yield from FittedTable(rest).__rich_console__(console, options)
+            yield from ("", FittedTable(rest))

@@ -30,6 +30,8 @@ _LEAST_FLOW = 0.05
 # At this purity a row has as many neighbours outside its cluster as inside.
 _SHADING = ScalarMappable(Normalize(0.5, 1), colormaps["cividis_r"])
 _LABEL_POINTS = 6.5
+# About this many characters fit side by side under the columns.
+_CHARACTERS_ACROSS = 56
 
 
 def columns(report: Report) -> "list[Labeling]":
@@ -48,13 +50,14 @@ def tree(report: Report, ax: Axes) -> None:
         _ribbons(ax, x, (left, right), tops[x : x + 2], heights[x : x + 2])
     for x, each in enumerate(shown):
         _blocks(ax, x, each, tops[x], heights[x])
-    crowded = len(shown) > 4 and not report.search
     titles = [
         f"k={len(each.names)}"
         if report.search
         else f"{shorten(each.candidate, style.NAME_WIDTH)}\nk={len(each.names)}"
         for each in shown
     ]
+    widest = max(len(line) for title in titles for line in title.split("\n"))
+    crowded = len(shown) * (widest + 1) > _CHARACTERS_ACROSS
     ax.set_xticks(range(len(shown)), titles, fontsize=FONT_POINTS - 1, **LITERAL)
     for label, each in zip(ax.get_xticklabels(), shown, strict=True):
         label.set_fontweight("bold" if each.candidate == report.selection.winner.name else "normal")
