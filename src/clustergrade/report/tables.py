@@ -73,6 +73,7 @@ def clusters(report: Report, limit: int | None) -> TextTable:
     else:
         columns += [
             ("Negative", "r", [mark + percent(each.negative) for each in shown]),
+            ("Purity", "r", [number(each.neighbour_purity, 2) for each in shown]),
             ("Scatter", "r", [number(each.scatter) for each in shown]),
             ("Nearest", "l", [shorten(each.nearest, NAME_WIDTH) for each in shown]),
         ]
