@@ -205,10 +205,11 @@ class FittedTable:
             else:
                 columns.append(Column(Text(heading), justify="right", no_wrap=True))
             widths.append(min(max(map(cell_len, [*heading.split("\n"), *cells])), PROSE_WIDTH))
-        fitting = len(columns)
-        if "l" not in text.align[1:]:
-            ends = accumulate(width + 1 for width in widths)
-            fitting = max(2, sum(end - 1 <= options.max_width for end in ends))
+        # Several columns of words share the room of one.
+        room = PROSE_WIDTH // text.align.count("l")
+        least = (min(w, room) if a == "l" else w for w, a in zip(widths, text.align, strict=True))
+        ends = accumulate(width + 1 for width in least)
+        fitting = max(2, sum(end - 1 <= options.max_width for end in ends))
         gap = 2 if sum(widths[:fitting]) + 2 * (fitting - 1) <= options.max_width else 1
         table = Table(*columns[:fitting], box=None, padding=(0, gap, 0, 0), pad_edge=False)
         for row in text.rows:
