@@ -128,7 +128,8 @@ def run_grade(data):
 def run_faults(data):
     """Whether faults that are planted in the true labels are named, where those are sound."""
     truth = np.unique(data.references[0], return_inverse=True)[1]
-    if cg.neighbour_purity_score(data.scaled, truth) < 0.85:
+    rows, neighbours = kneighbors_graph(data.scaled, 10).nonzero()
+    if np.mean(truth[rows] == truth[neighbours]) < 0.85:
         return dict.fromkeys(["quiet", "shuffled", "joined", "halved"], np.nan)
     random, (second, largest) = np.random.default_rng(0), np.bincount(truth).argsort()[-2:]
     shuffled, moved = truth.copy(), random.random(len(truth)) < 0.25
