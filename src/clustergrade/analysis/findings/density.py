@@ -1,6 +1,6 @@
 """Findings from the border test: no groups, merged, split, and sound but not round."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Hashable, Iterable, Iterator
 
 import numpy as np
 from scipy.cluster.hierarchy import DisjointSet
@@ -46,13 +46,13 @@ def merged(context: CheckContext, seen: Examination) -> Iterator[Finding]:
         )
 
 
-def split(context: CheckContext, seen: Examination) -> Iterator[Finding]:
-    cuts = {
-        pair: border.density
-        for pair, border in seen.touching.items()
-        # Two clusters that each hold several groups are not one.
-        if _is_cut(border) and not seen.parts.keys() >= set(pair)
-    }
+def split(
+    context: CheckContext, seen: Examination, mixed: Collection[Hashable]
+) -> Iterator[Finding]:
+    """``mixed`` names the clusters with many misplaced rows."""
+    if all(cluster in seen.parts and context.names[cluster] in mixed for cluster in seen.members):
+        return  # the labels ignore the groups, and joining any would not help
+    cuts = {pair: border.density for pair, border in seen.touching.items() if _is_cut(border)}
     for clusters in _connected(cuts):
         inside = [density for pair, density in cuts.items() if pair[0] in clusters]
         lowest = min(inside)

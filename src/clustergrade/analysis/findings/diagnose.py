@@ -32,8 +32,9 @@ def diagnose(
         findings = [*outliers, *scaling]
         if verdict == "none" and is_testable(sample) and not outliers:
             findings.append(no_structure(context, seen))
-        # Naming every border of many slices would only say that again.
-        cuts = [] if verdict == "none" and len(sheet.sizes) > 2 else split(context, seen)
+        cuts = list(split(context, seen, wrong[0].clusters if wrong else ()))
+        if verdict == "none":  # joining all of many slices would only say that again
+            cuts = [each for each in cuts if not 2 < len(each.clusters) == len(sheet.sizes)]
         findings += [*wrong, *merged(context, seen), *cuts]
         findings += [*(shape(context, seen) if verdict != "none" else ()), *noise(context)]
     return Diagnosis(verdict, findings, standardised)
