@@ -12,7 +12,7 @@ from clustergrade.distances.space import MetricSpace
 from clustergrade.distances.summaries.neighbours import nearest_among
 from clustergrade.inputs.arrays.blocks import dense, some_rows
 from clustergrade.inputs.arrays.matrix import is_sparse
-from clustergrade.utils.typing import Doubles, Integers, Mask, Matrix
+from clustergrade.utils.typing import Doubles, Integers, Mask, Matrix, MetricOptions
 
 # Besides one for each segment, about this many trace the segments' shapes.
 _LOCAL = 32
@@ -64,7 +64,9 @@ def _measurable(rows: Matrix, metric: str) -> Mask:
     if metric == "nan_euclidean":
         return np.asarray(~np.isnan(dense(rows)).all(axis=1))
     if metric == "haversine":
-        return np.asarray((np.abs(dense(rows)) <= np.float32([np.pi / 2, 2 * np.pi])).all(axis=1))
+        return np.asarray(
+            (np.abs(dense(rows)) <= np.array([np.pi / 2, 2 * np.pi], np.float32)).all(axis=1)
+        )
     if metric in _NEEDS_A_SUM:
         return np.asarray((low < 0) | (high > 0))
     return np.asarray(low < high if metric == "correlation" else low <= high)
@@ -86,7 +88,7 @@ def _options(rows: Matrix, metric: str, given: Mapping[str, object]) -> dict[str
     return {name: np.nan_to_num(a).tolist() for name, a in arrays.items() if not np.isnan(a).all()}
 
 
-def _arguments(options: Mapping[str, Option]) -> dict[str, object]:
+def _arguments(options: Mapping[str, Option]) -> MetricOptions:
     return {name: np.array(v) if isinstance(v, list) else v for name, v in options.items()}
 
 

@@ -55,7 +55,7 @@ def neighbour_shares(space: MetricSpace, copies: Doubles, count: int) -> Shares:
 
     known, length = _searches.setdefault(space, {}), 2 * count
     search = known[length] = known.get(length) or _search(space, length)
-    links = _links(space, search, np.bincount(search.node, copies), count)
+    links = _links(space, search, np.bincount(search.node, copies).astype(float), count)
     shares, rows, columns = map(np.concatenate, zip(*links, strict=True))
     return Shares(search.node, csr_array((shares, (rows, columns)), (len(search.first),) * 2))
 
@@ -67,7 +67,9 @@ def _search(space: MetricSpace, length: int) -> _Search:
     if len(first) > 1:
         distinct = space if len(first) == space.rows else space.subset(first)
         others = nearest_neighbours(distinct, min(length, len(first) - 1))
-        found = Neighbours(*map(np.hstack, zip(found, others, strict=True)))
+        found = Neighbours(
+            np.hstack([found.rows, others.rows]), np.hstack([found.distances, others.distances])
+        )
     precision = space.pairs.table(first[:1], first[-1:]).itemsize
     return _Search(node, first, found, _TIED.get(precision, _TIED[8]))
 
@@ -95,7 +97,7 @@ def _links(
     while pending:
         nodes, length = pending.pop()
         if length == shared:
-            near, distances = (each[nodes] for each in search.found)
+            near, distances = search.found.rows[nodes], search.found.distances[nodes]
             whole = length == len(masses)
         else:
             whole = length >= len(alive)

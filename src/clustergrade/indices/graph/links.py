@@ -9,7 +9,7 @@ from clustergrade.distances.backends.base import TABLE_COST
 from clustergrade.distances.partition import Partition
 from clustergrade.distances.summaries.neighbour_shares import neighbour_shares
 from clustergrade.indices.weights import survey_weights
-from clustergrade.utils.typing import Doubles
+from clustergrade.utils.typing import Doubles, Integers
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
@@ -31,22 +31,29 @@ class Links:
         self.weights: Doubles = clustered * np.asarray(
             1.0 if partition.weights is None else partition.weights, float
         )
-        self.copies = self.weights if survey_weights(partition) is None else 1.0 * clustered
+        self.copies: Doubles = (
+            self.weights if survey_weights(partition) is None else 1.0 * clustered
+        )
         if self.copies.sum() <= count:
             raise ValueError(
                 f"Its {count} neighbours for each row need over {count} clustered rows."
             )
-        self._codes, self._k = partition.codes.clip(0), partition.k
-        self.node, self.shares = neighbour_shares(space, self.copies, count)
+        self._codes: Integers = partition.codes.clip(0)
+        self._k: int = partition.k
+        found = neighbour_shares(space, self.copies, count)
+        self.node: Integers = found.node
+        self.shares: csr_array[np.float64] = found.matrix
 
     def within(self, graph: "csr_array[np.float64]", ends: Doubles) -> Doubles:
         """For each cluster, the links to its own rows, each of which counts as its ``ends``."""
-        reached = (graph @ self._table(ends)).multiply(self._table(self.weights)).sum(axis=0)
+        reached: Doubles = (
+            (graph @ self._table(ends)).multiply(self._table(self.weights)).sum(axis=0)
+        )
         return np.asarray(reached - self._to_self(graph, ends))
 
     def from_each(self, graph: "csr_array[np.float64]", ends: Doubles) -> Doubles:
         """The same for the links to all rows."""
-        reached = (graph @ np.bincount(self.node, ends))[self.node]
+        reached = (graph @ np.bincount(self.node, ends).astype(float))[self.node]
         return self._by_cluster(reached * self.weights) - self._to_self(graph, ends)
 
     def _to_self(self, graph: "csr_array[np.float64]", ends: Doubles) -> Doubles:
@@ -55,7 +62,7 @@ class Links:
         )
 
     def _by_cluster(self, values: Doubles) -> Doubles:
-        return np.asarray(np.bincount(self._codes, values, self._k), float)
+        return np.bincount(self._codes, values, self._k).astype(np.float64)
 
     def _table(self, values: Doubles) -> "csr_array[np.float64]":
         from scipy.sparse import csr_array

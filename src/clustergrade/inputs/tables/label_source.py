@@ -50,7 +50,7 @@ def labels_from(table: Table, spec: Any) -> Any:
     if not isinstance(spec, str | int | os.PathLike):
         check_alignment(range(table.rows), spec)
         return spec
-    if table.obs is not None and isinstance(spec, str) and find_name(spec, list(table.obs)):
+    if table.obs is not None and isinstance(spec, str) and find_name(spec, list(table.obs.columns)):
         return table.annotation(spec)
     if isinstance(spec, int) or (isinstance(spec, str) and find_name(spec, table.names)):
         return _column(table, table.column_name(spec))
