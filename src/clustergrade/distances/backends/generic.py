@@ -12,7 +12,7 @@ from clustergrade.distances.exact_differences import joined
 from clustergrade.distances.row_blocks import Block, cut
 from clustergrade.inputs.arrays.matrix import is_sparse
 from clustergrade.inputs.arrays.precomputed import ROUNDING
-from clustergrade.utils.typing import Floats, Matrix, MetricOptions
+from clustergrade.utils.typing import Floats, Integers, Matrix, MetricOptions, Weights
 
 # A sum of powers below 2**-this may have lost terms to underflow.
 _FAINT = 900
@@ -112,20 +112,31 @@ class LookUpBackend(DistanceBackend):
 
     side = table_side = 512
 
-    def __init__(self, matrix: Matrix, plain: bool, factor: float) -> None:
+    def __init__(self, matrix: Matrix, plain: bool, factor: float, compiled: bool) -> None:
         """Unless ``plain``, entries need ``factor``, or are off 0 by rounding where 0 is meant."""
-        self.matrix, self.plain, self.factor = matrix, plain, factor
+        self.matrix, self.plain, self.factor, self.compiled = matrix, plain, factor, compiled
 
     def table(self, left: Block, right: Block) -> Floats:
         table = self.matrix[left, right.T]
         table = table.toarray() if is_sparse(table) else table
         return _zero_to_self(self._mended(table.astype(float, copy=False)), left is right)
 
-    def row(self, number: int) -> Floats:
-        distances = self._mended(np.asarray(self.matrix[number]))
-        if not self.plain:
-            distances[number] = 0
-        return distances
+    def row_totals(self, numbers: Integers, places: Integers, weights: Weights) -> Floats:
+        """The weighted sums of whole rows, by their rising ``places``."""
+        sums = np.zeros((places[-1] + 1, len(self.matrix)))
+        if self.compiled and self.plain:
+            from clustergrade.distances.kernels.precomputed import add_rows
+
+            factors = np.ones(len(numbers)) if weights is None else weights
+            add_rows(self.matrix, numbers, places, factors, sums)
+            return sums
+        totals = list(sums)
+        for at, (row, place) in enumerate(zip(numbers.tolist(), places.tolist(), strict=True)):
+            distances = self._mended(np.asarray(self.matrix[row]))
+            if not self.plain:
+                distances[row] = 0
+            totals[place] += distances if weights is None else distances * weights[at]
+        return sums
 
     def _mended(self, distances: Floats) -> Floats:
         if self.plain:

@@ -94,12 +94,7 @@ def looked_up_means(partition: Partition) -> Means:
     open_sums: Floats = np.zeros((1, rows))
 
     def summed(_: None, these: RowRange) -> Floats:
-        sums, weights = np.zeros((len(these.starts), rows)), these.rows.weights
-        totals, places = list(sums), these.places().tolist()
-        for at, row in enumerate(these.rows.numbers.tolist()):
-            distances = backend.row(row)
-            totals[places[at]] += distances if weights is None else distances * weights[at]
-        return sums
+        return backend.row_totals(these.rows.numbers, these.places(), these.rows.weights)
 
     ranges = row_ranges(partition)
     for sums, these in zip(run(summed, ranges), ranges, strict=True):

@@ -184,13 +184,30 @@ def _precomputed(request: Request) -> Geometry:
     precomputed.check_diagonal(matrix, noise)
     if is_sparse(matrix):
         precomputed.check_complete(matrix)
-    strips = precomputed.strips(matrix)
-    ends = np.array(list(run(lambda _, at: precomputed.check_strip(matrix, at, noise), strips)))
+    points = RowBlocks(np.arange(matrix.shape[0])[:, None])
+    # A data frame lies column by column, and its mirror image holds the same distances.
+    stored = matrix.T if isinstance(matrix, np.ndarray) and matrix.flags.fortran else matrix
+    compiled = points.compiled and _is_c_floats(stored)
+
+    def ends_of(_: None, strip: range) -> tuple[float, float]:
+        if compiled:
+            from clustergrade.distances.kernels.precomputed import is_sound
+
+            if is_sound(stored, strip, noise, _SUMMABLE):
+                return 0.0, 0.0
+        return precomputed.check_strip(matrix, strip.start, noise)
+
+    ends = np.array(list(run(ends_of, precomputed.strips(matrix))))
     precomputed.check_not_a_graph(matrix)
     scale = _SUMMING if ends.max() > _SUMMABLE else Scale()
     plain = ends.min() >= 0 and not matrix.diagonal().any() and scale is not _SUMMING
-    backend = generic.LookUpBackend(matrix, plain, 2.0 ** scale.shifts[0])
-    return Geometry(RowBlocks(np.arange(matrix.shape[0])[:, None]), backend, "precomputed", scale)
+    backend = generic.LookUpBackend(stored, plain, 2.0 ** scale.shifts[0], compiled)
+    return Geometry(points, backend, "precomputed", scale)
+
+
+def _is_c_floats(matrix: Matrix) -> bool:
+    laid_out = isinstance(matrix, np.ndarray) and matrix.flags.c_contiguous and matrix.flags.aligned
+    return laid_out and matrix.dtype in (np.float32, np.float64)
 
 
 def _whitened(

@@ -57,8 +57,9 @@ def check_diagonal(matrix: Matrix, noise: float) -> None:
         )
 
 
-def strips(matrix: Matrix) -> range:
-    return range(0, matrix.shape[0], _SIDE)
+def strips(matrix: Matrix) -> list[range]:
+    rows = range(matrix.shape[0])
+    return [rows[first : first + _SIDE] for first in rows[::_SIDE]]
 
 
 def check_strip(matrix: Matrix, first: int, noise: float) -> tuple[float, float]:
@@ -128,8 +129,8 @@ def check_not_a_graph(matrix: Matrix) -> None:
 
 def check_complete(matrix: Matrix) -> None:
     """An absent entry is a distance of 0 only between duplicates, whose rows are then equal."""
-    for first in strips(matrix):
-        stored = matrix[first : first + _SIDE]
+    for strip in strips(matrix):
+        first, stored = strip.start, matrix[strip.start : strip.stop]
         present = np.zeros(stored.shape, bool)
         present[stored.tocoo().coords] = True
         present[np.arange(len(present)), first + np.arange(len(present))] = True
