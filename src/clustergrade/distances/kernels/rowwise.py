@@ -49,6 +49,21 @@ def find_squared_radii(
         squares[i] = square
 
 
+@summing_kernel
+def find_squares_to(centres: Floats, block: Floats, squares: Floats) -> None:
+    """Centres × rows, from the rows as they lie. Two rows share each load of a centre."""
+    for i in range(0, len(block), 2):
+        after = min(i + 1, len(block) - 1)
+        for j in range(len(centres)):
+            square = next_square = 0.0
+            for c in range(block.shape[1]):
+                gap = _gap(block[i, c], centres[j, c], 0.0)
+                next_gap = _gap(block[after, c], centres[j, c], 0.0)
+                square += gap * gap
+                next_square += next_gap * next_gap
+            squares[j, i], squares[j, after] = square, next_square
+
+
 @lean_kernel
 def add_radii(squares: Floats, codes: Integers, weights: Floats, sums: Floats) -> None:
     """Spoils ``squares``: roots that are taken in a loop of their own are vectorised."""

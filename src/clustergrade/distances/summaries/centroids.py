@@ -19,6 +19,8 @@ from clustergrade.utils.typing import Floats, Integers
 _TABLE_ENTRIES = 1 << 16
 # With fewer rows than this, laying out the centroids would cost more than measuring.
 _FEWEST_ROWS = 64
+# Up to so many centroids, of at least so many columns, are measured sooner than rows are laid out.
+_FEW_CENTROIDS, _WIDE = 16, 32
 # A rounded centroid serves for squared distances down to this share of its own squared norm,
 # where the error is still under 1e-11.
 _TRUSTED = 1e-10
@@ -33,6 +35,7 @@ class Centroids:
         self.anchors, self.offsets = centres(partition)
         self.rows_at_once = max(_FEWEST_ROWS, _TABLE_ENTRIES // self.k)
         self.sparse, self._rows = points.sparse, points.rows
+        self._in_place = points.compiled and self.k <= _FEW_CENTROIDS and self.columns >= _WIDE
 
     @lazy
     def _origin(self) -> Block | None:
@@ -61,11 +64,10 @@ class Centroids:
 
     def squares_to(self, block: Block, variance: Floats) -> Floats:
         """Clusters × rows. Accurate beside ``variance``, to which every caller adds them."""
-        backend = self._backend(self._rows)
         if self.sparse:
-            return backend.table(self.rounded, block)  # type: ignore[no-any-return]
+            return self._squares(block)
         moved = block if self._origin is None else block - self._origin
-        squares = backend.table(self.rounded, joined(moved))
+        squares = self._squares(joined(moved))
         floor = self._floor - variance[:, None]
         if floor.max() > 0:
             anchors, offsets = self.anchors, self.offsets
@@ -75,7 +77,16 @@ class Centroids:
                 self.columns,
                 lambda j, i: joined(block[i] - anchors[j]) - offsets[j],
             )
-        return squares  # type: ignore[no-any-return]
+        return squares
+
+    def _squares(self, block: Block) -> Floats:
+        if self._in_place and not self.sparse and block.dtype == self.rounded.dtype == np.float64:
+            from clustergrade.distances.kernels.rowwise import find_squares_to
+
+            squares = np.empty((self.k, len(block)))
+            find_squares_to(self.rounded, block, squares)
+            return squares
+        return self._backend(self._rows).table(self.rounded, block)  # type: ignore[no-any-return]
 
     def differences(self, these: _Index, those: _Index) -> Floats:
         gaps = joined(self.anchors[these] - self.anchors[those])
