@@ -12,6 +12,9 @@ from clustergrade.utils.typing import Integers
 # |x|² - 2 x·y + |y|² is trusted down to this share of |x|², by bytes per value. That leaves
 # relative errors near 1e-11 in float64 and 1e-6 in float32.
 DOUBT = {8: 2.0**-13, 4: 2.0**-3}
+# Rows are centred once their centre makes up this share of their squared norms, by bytes per
+# value. Until then float64 loses at most five of its spare bits.
+_OFF_CENTRE = {8: 1 - 2.0**-5, 4: 2.0**-2}
 # So many rows come close enough to the mean of a block.
 _CENTRED_ON = 32
 # Doubtful pairs are recomputed in batches of this many values.
@@ -30,12 +33,12 @@ class ProductBackend(DistanceBackend):
         xp, same = self.xp, left is right
         left, right = self.place(left), self.place(right)
         x, y, centre = left, right, right[:: 1 + len(right) // _CENTRED_ON].mean(0)
-        y_norms = xp.einsum("ij,ij->i", y, y)
+        y_norms = xp.linalg.vecdot(y, y)
         # Centring copies both blocks, and helps only if the centre makes up much of the norms.
-        if 4 * (centre * centre).sum() > y_norms.mean():
+        if (centre * centre).sum() > _OFF_CENTRE[y.itemsize] * y_norms.mean():
             y = right - centre
-            x, y_norms = y if same else left - centre, xp.einsum("ij,ij->i", y, y)
-        x_norms = (y_norms if same else xp.einsum("ij,ij->i", x, x))[:, None]
+            x, y_norms = y if same else left - centre, xp.linalg.vecdot(y, y)
+        x_norms = (y_norms if same else xp.linalg.vecdot(x, x))[:, None]
         squares = x @ y.T
         squares *= -2
         squares += x_norms
