@@ -160,3 +160,10 @@ def test_rows_are_taken_from_an_unaligned_array_without_copying_it():
     labels = np.arange(3000) % 3
     for score in cg.silhouette_score, cg.davies_bouldin_score:
         assert score(unaligned[:3000], labels) == score(values[:3000], labels)
+
+
+@pytest.mark.parametrize("total", [1000, None])
+def test_batches_keep_the_order_and_shorten_towards_a_known_end(total):
+    batches = list(dask_executor._batches(iter(range(1000)), total, longest=40, ahead=8))
+    assert [task for batch in batches for task in batch] == list(range(1000))
+    assert (len(batches[0]), len(batches[-1])) == (40, 1 if total else 40)

@@ -21,8 +21,9 @@ _FEWEST_RUNS = 8
 _WORTH_THREADS = 5e5
 # Below this, BLAS starts no threads of its own either.
 _WORTH_A_GUARD = 1e5
-# Tiles travel to a Dask worker in batches of about this much work.
-_BATCH_NANOSECONDS = 1.5e8
+# Tiles travel to a Dask worker in batches of about this much work, since the client spends
+# milliseconds on each batch.
+_BATCH_NANOSECONDS = 6e8
 
 
 class RowRange(NamedTuple):

@@ -1,5 +1,6 @@
 """Runs tasks on the workers of a Dask cluster."""
 
+import math
 import weakref
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
@@ -51,8 +52,7 @@ def run_on_cluster(
 ) -> Generator[Result, None, None]:
     client, settings = config.client, config._replace(client=None, progress=False)
     ahead = _AHEAD_PER_THREAD * _worker_threads(client)
-    batch = max(1, min(batch, (total or batch * ahead) // ahead))
-    remaining = iter(tasks)
+    groups = _batches(iter(tasks), total, batch, ahead)
     pending: deque[tuple[list[Task], Future]] = deque()
     parcel = _send(client, shared)
 
@@ -63,8 +63,7 @@ def run_on_cluster(
     resends = 0
     try:
         while True:
-            while len(pending) < ahead and (group := list(islice(remaining, batch))):
-                pending.append(submit(group))
+            pending.extend(map(submit, islice(groups, ahead - len(pending))))
             if not pending:
                 return
             try:
@@ -81,6 +80,16 @@ def run_on_cluster(
     finally:
         if pending:
             client.cancel([future for _, future in pending])
+
+
+def _batches(
+    tasks: Iterator[Task], total: int | None, longest: int, ahead: int
+) -> Iterator[list[Task]]:
+    """Long batches spare the client, and short ones at the end let the workers finish together."""
+    left = math.inf if total is None else total
+    while group := list(islice(tasks, math.ceil(max(1, min(longest, left / ahead))))):
+        left -= len(group)
+        yield group
 
 
 def run_on_chunks(
