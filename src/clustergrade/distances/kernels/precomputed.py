@@ -19,7 +19,12 @@ def is_sound(matrix: Floats, rows: range, noise: float, highest: float) -> bool:
 
 @lean_kernel
 def _is_sound(
-    matrix: Floats, first: int, noise: float, highest: float, mirror: Floats, zeros: Floats
+    matrix: Floats,
+    first: int,
+    noise: np.floating,
+    highest: np.floating,
+    mirror: Floats,
+    zeros: Floats,
 ) -> bool:
     count, side = len(matrix), len(mirror)
     for start in range(first, count, side):
