@@ -146,7 +146,7 @@ def _curve(first: Doubles, second: Doubles) -> float:
 def _straightness(first: Doubles, second: Doubles) -> float:
     """Near 0 if, in either cluster, a parabola across the line explains the place along it."""
     sides = [side - side.mean(axis=0) for side in (first, second)]
-    (square, product), _ = sum(side.T @ side for side in sides)
+    square, product = sides[0][:, 0] @ sides[0] + sides[1][:, 0] @ sides[1]
     unexplained = 1.0
     for along, across in (side.T for side in sides):
         across = across - product / (square or 1) * along  # a slant that both share is no bend

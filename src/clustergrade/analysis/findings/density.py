@@ -5,7 +5,7 @@ from collections.abc import Collection, Hashable, Iterable, Iterator
 import numpy as np
 from scipy.cluster.hierarchy import DisjointSet
 
-from clustergrade.analysis.constants import LEAST_DIP
+from clustergrade.analysis.constants import LEAST_DIP, SURE
 from clustergrade.analysis.density.border import Border
 from clustergrade.analysis.findings.context import CheckContext
 from clustergrade.analysis.findings.examination import Examination
@@ -95,7 +95,9 @@ def shape(context: CheckContext, seen: Examination) -> Iterator[Finding]:
 
 
 def _is_cut(border: Border) -> bool:
-    return border.cut == 1 and border.dip < LEAST_DIP
+    # Sparse nested shapes can hide their gap from the plane, but few links cross it.
+    linked = border.links**2 > 4 * border.rows
+    return linked and border.strength < -SURE / 2 and border.dip < LEAST_DIP
 
 
 def _is_long(seen: Examination, cluster: int) -> bool:
