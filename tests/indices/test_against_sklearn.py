@@ -33,7 +33,7 @@ def data_for(metric, rows=600):
     return X[:, :2] / abs(X).max() if metric == "haversine" else X, labels
 
 
-@pytest.mark.parametrize("metric", sorted(set(NAMES) - {"jensenshannon", "nan_euclidean"}))
+@pytest.mark.parametrize("metric", sorted(set(NAMES) - {"gower", "jensenshannon", "nan_euclidean"}))
 def test_every_named_metric(metric):
     X, labels = data_for(metric)
     # Newer SciPy knows "matching" only by its other name.

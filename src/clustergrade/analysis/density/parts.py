@@ -26,6 +26,9 @@ def two_parts(sample: WorkingSample, nodes: Integers) -> Parts | None:
     least = max(HANDFUL, LEAST_PART * len(nodes))
     if len(nodes) < 2 * least:
         return None
+    # Ties cannot be spread in rows laid out from distances: their few values would pass for groups.
+    if sample.projection is None and np.isin(sample.node, nodes).sum() > 2 * len(nodes):
+        return None
     place = np.full(len(sample.counted), -1)
     place[nodes] = np.arange(len(nodes))
     ends = place[sample.graph.links]
