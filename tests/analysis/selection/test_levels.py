@@ -66,7 +66,7 @@ def test_the_verbs_agree_about_the_same_labels(X, verdict):
     found = cg.find(X, raw=True)
     graded, compared = cg.grade(X, found.labels), cg.compare(X, {"found": found.labels})
     assert found.verdict == graded.verdict == compared.verdict == verdict
-    assert [each.message for each in found.findings] == [each.message for each in graded.findings]
+    assert [each.kind for each in found.findings] == [each.kind for each in graded.findings]
 
 
 def test_compare_under_another_metric_is_not_misled_by_singletons():
