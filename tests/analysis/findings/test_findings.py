@@ -255,3 +255,11 @@ def test_the_same_seed_gives_the_same_findings_on_any_number_of_threads():
         with cg.config_context(threads=threads):
             results.append(diagnosis(X, cut_first(X, labels.clip(0, 1))).findings)
     assert results[0] == results[1] != []
+
+
+def test_a_category_that_nothing_bears_out_is_no_second_group():
+    random = np.random.default_rng(0)
+    table = pd.DataFrame({name: random.choice(["yes", "no", "maybe"], 800) for name in "abcde"})
+    graded = cg.grade(table, ((table.a == "yes") + 2 * (table.b == "no")).to_numpy())
+    assert graded.verdict == "none"
+    assert "merged" not in {each.kind for each in graded.findings}

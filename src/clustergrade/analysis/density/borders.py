@@ -65,10 +65,7 @@ class Borders:
     @lazy
     def lattice(self) -> bool:
         """Whether the clusters rest on categories that the other columns do not bear out."""
-        sample, layout = self.sample, self.sample.layout
-        if layout is None:
-            return False
-        return support(sample.given[sample.counted], layout, self.codes) < LEAST_SUPPORT
+        return is_lattice(self.sample, np.arange(len(self.codes)), self.codes)
 
     def border(self, merge: Merge) -> Border:
         if not self._shares[list(merge[:2])].all():
@@ -91,6 +88,12 @@ class Borders:
         inside, by_chance = self.sample.graph.mixing(self.codes)
         mean = max(_SUREST - short / self.information, 0.0)
         return mean - min(mean, MERGED_DIP) * (1 - inside) / (1 - by_chance)
+
+
+def is_lattice(sample: WorkingSample, nodes: Integers, codes: Integers) -> bool:
+    if sample.layout is None:
+        return False
+    return support(sample.given[sample.counted[nodes]], sample.layout, codes) < LEAST_SUPPORT
 
 
 def between(sample: WorkingSample, first: Integers, second: Integers, links: int) -> Border:

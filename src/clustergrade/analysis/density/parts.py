@@ -9,7 +9,7 @@ from scipy.sparse.csgraph import connected_components
 
 from clustergrade.analysis.constants import DEPTH, HANDFUL, LEAST_PART, MERGED_DIP
 from clustergrade.analysis.density.border import Border
-from clustergrade.analysis.density.borders import between
+from clustergrade.analysis.density.borders import between, is_lattice
 from clustergrade.analysis.geometry.subsample import WorkingSample
 from clustergrade.utils.typing import Doubles, Integers, Mask
 
@@ -37,7 +37,8 @@ def two_parts(sample: WorkingSample, nodes: Integers) -> Parts | None:
         if (smaller := int(min(side.sum(), (~side).sum()))) >= least:
             links = int(np.count_nonzero(side[ends[0]] != side[ends[1]]))
             border = between(sample, nodes[side], nodes[~side], links)
-            if border.dip >= MERGED_DIP and border.density < (1 + DEPTH) / 2:
+            deep = border.dip >= MERGED_DIP and border.density < (1 + DEPTH) / 2
+            if deep and not is_lattice(sample, nodes, side.astype(np.intp)):
                 return Parts(smaller / len(nodes), border)
     return None
 
