@@ -30,3 +30,19 @@ def hostile():
     values, labels = blobs([20] * 5, columns=5)
     frame = pd.DataFrame(values, columns=HOSTILE)
     return frame.assign(**{"<img src=x onerror=alert(1)>": np.array(HOSTILE)[labels]})
+
+
+def untidy():
+    """A table with a skewed column, gaps and one wild value."""
+    rng = np.random.default_rng(1)
+    frame = pd.DataFrame(
+        {
+            "age": rng.integers(18, 80, 500),
+            "spend": rng.lognormal(5, 1, 500).round(2) * (rng.random(500) < 0.8),
+            "height": rng.normal(170, 9, 500).round(1),
+            "change": rng.normal(0, 1, 500),
+        }
+    )
+    frame.loc[:2, "height"] = np.nan
+    frame.loc[7, "change"] = 1e6
+    return frame

@@ -5,6 +5,7 @@ import json
 import numpy as np
 import pandas as pd
 import pytest
+from samples import untidy
 from scipy import sparse
 
 from clustergrade.analysis.preprocessing.pipeline import Transform, prepare
@@ -29,18 +30,7 @@ def standardised(values):
 
 @pytest.fixture
 def frame():
-    rng = np.random.default_rng(1)
-    frame = pd.DataFrame(
-        {
-            "age": rng.integers(18, 80, 500),
-            "spend": rng.lognormal(5, 1, 500).round(2) * (rng.random(500) < 0.8),
-            "height": rng.normal(170, 9, 500).round(1),
-            "change": rng.normal(0, 1, 500),
-        }
-    )
-    frame.loc[:2, "height"] = np.nan
-    frame.loc[7, "change"] = 1e6
-    return frame
+    return untidy()
 
 
 def test_each_step_follows_its_formula(frame):

@@ -41,10 +41,6 @@ class Assigner(NamedTuple):
             matrix,
         )
 
-    def assign(self, matrix: Matrix) -> Integers:
-        # A model may name a cluster that holds none of the rows it was fitted to.
-        return self.codes[np.minimum(self.labels(matrix), len(self.codes) - 1)]
-
 
 def extended(
     space: MetricSpace, sample: WorkingSample, nearest: Integers, fit: Fit, lasting: bool

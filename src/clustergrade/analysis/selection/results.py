@@ -80,8 +80,7 @@ class Selection:
 
 @dataclass(frozen=True, eq=False)
 class Search(Selection):
-    """``levels`` go from coarse to fine, and ``level_labels`` are theirs on the working sample.
-    ``titles`` has each algorithm's name in a sentence.
+    """``levels`` go from coarse to fine. ``titles`` has each algorithm's name in a sentence.
 
     ``preferred`` maps each index that can choose to the k that it scores best, among the
     candidates of the algorithm ``swept``, and ``agree`` says whether silhouette and Davies-Bouldin
@@ -91,7 +90,6 @@ class Search(Selection):
     """
 
     levels: list[Level]
-    level_labels: list[Integers]
     swept: str
     titles: dict[str, str]
     preferred: dict[str, int]

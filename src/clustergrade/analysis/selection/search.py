@@ -151,9 +151,6 @@ class Searcher:
                 level._replace(silhouette=candidates[fit].scores["silhouette"].value)
                 for fit, level in levels.items()
             ],
-            level_labels=[
-                codes if fit is winner else self._contender(fit).labels for fit in levels
-            ],
             swept=swept.name,
             titles={fit.algorithm.name: fit.algorithm.title for fit in fits},
             preferred=preferred,
